@@ -1,0 +1,3 @@
+from slicehelpers.cli import main
+
+main()

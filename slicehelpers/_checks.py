@@ -1,0 +1,32 @@
+"""Checks of scalar arguments that every part of the package shares."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+Seed = int | np.random.Generator | None
+
+
+def whole_number(name: str, value: Any, low: int = 1, high: int | None = None) -> int:
+    """Return `value` as an int, or raise an error that names the allowed range."""
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not whole or int(value) < low or (high is not None and int(value) > high):
+        allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{name} must be a whole number {allowed}; got {value!r}.")
+    return int(value)
+
+
+def number(
+    name: str, value: Any, low: float = 0, high: float = np.inf, *, strict: bool = False
+) -> float:
+    """Return `value` as a finite float in a range, whose ends `strict` excludes."""
+    if isinstance(value, Real) and np.isfinite(real := float(value)):
+        inside = low < real < high if strict else low <= real <= high
+        if inside:
+            return real
+    if high == np.inf:
+        allowed = f"above {low:g}" if strict else f"of at least {low:g}"
+    else:
+        allowed = f"between {low:g} and {high:g}" if strict else f"from {low:g} to {high:g}"
+    raise ValueError(f"{name} must be a number {allowed}; got {value!r}.")

@@ -1,0 +1,48 @@
+"""Keep BLAS to one thread while we run our own threads or processes."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_lock = threading.Lock()
+_limits: list[Any] = []
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (SciPy has its own BLAS, seen only once it is loaded)
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def single_blas_thread() -> Iterator[None]:
+    """Limit BLAS to one thread, which also makes its sums the same on every worker."""
+    # The limit is process-wide. A shared stack restores it whichever thread finishes last.
+    with _lock:
+        _limits.append(_controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _lock:
+            _limits.pop().restore_original_limits()
+
+
+def in_threads(
+    work: Callable[[Task], Result], tasks: Iterable[Task], threads: int = 2
+) -> list[Result]:
+    """Map over threads, for NumPy and SciPy work that releases the interpreter lock."""
+    with single_blas_thread():
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return list(pool.map(work, tasks))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)

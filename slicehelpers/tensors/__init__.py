@@ -1,0 +1,1 @@
+"""Arrays only: the estimator, completion, the convex benchmark, generators and bounds."""

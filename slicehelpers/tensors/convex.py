@@ -1,0 +1,182 @@
+"""The convex benchmark, equation (23), by Douglas–Rachford splitting.
+
+The splitting is that of Gandy, Recht and Yamada (2011), on the product space of the four terms.
+"""
+
+import time
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from slicehelpers._checks import number, whole_number
+from slicehelpers.tensors.dense import gram
+from slicehelpers.tensors.errors import mse
+from slicehelpers.tensors.inputs import Array, as_dense, largest_entry, observed_part
+
+_GRID_RATIO = 2**0.5
+_GRID_STEPS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class ConvexFit:
+    """A solution of (23).
+
+    Attributes
+    ----------
+    estimate : ndarray of shape (n, m1, m2)
+    penalty : float
+        The λ that was used.
+    converged : bool
+    history : dict of arrays, one value per iteration
+        "iteration", "residual" (what the convergence test compares with `tol`), "seconds" since
+        the start and, if the truth was given, "rmse". ``pandas.DataFrame`` takes it as it is.
+    """
+
+    estimate: Array = field(repr=False)
+    penalty: float
+    converged: bool
+    history: dict[str, Array] = field(repr=False)
+
+
+def convex_recover(
+    X: Any,
+    penalty: float,
+    mask: Any = None,
+    *,
+    prox_index: float | None = None,
+    tol: float = 1e-6,
+    max_iter: int = 2000,
+    truth: Any = None,
+) -> ConvexFit:
+    """Minimise λ Σᵢ ‖Y₍ᵢ₎‖_* + ‖Y − X‖² over Y, the last term on observed entries only.
+
+    Parameters
+    ----------
+    X, mask
+        A dense tensor. An entry is missing if it is NaN or False in `mask`.
+    penalty : float
+        λ. Zero means the limit of small λ: match the observed entries exactly.
+    prox_index : float, optional
+        What each iteration subtracts from the singular values. It sets the speed, not the
+        optimum. Figure 11 uses 1; the default follows the scale of X and λ.
+    tol, max_iter
+        Stop when the four terms' iterates are within `tol` of their mean, relative to the size
+        of the data, or with a warning after `max_iter` iterations. With ``tol=0``, run exactly
+        `max_iter` iterations without a warning.
+    truth : array, optional
+        Adds each iteration's RMSE to the history. The time this takes is not counted.
+
+    Examples
+    --------
+    >>> convex_recover(np.ones((2, 2, 2)), penalty=100).estimate.round(3).any()
+    np.False_
+    """
+    solver = _Splitting(X, mask, tol, max_iter)
+    if prox_index is not None:
+        prox_index = number("prox_index", prox_index, strict=True)
+    return solver.solve(number("penalty", penalty), prox_index, truth)
+
+
+def convex_oracle(
+    X: Any, truth: Any, *, penalties: Sequence[float] | None = None, tol: float = 1e-3
+) -> ConvexFit:
+    """Solve (23) for a noisy tensor at the λ of a grid that comes closest to the truth.
+
+    No user could choose λ so well; the benchmark is given this edge so that it loses fairly.
+    By default the grid has ratio √2, starts at the noise's scale and grows until its best λ is
+    inside it. With `penalties` given, a best λ at either end raises a warning.
+    """
+    solver = _Splitting(X, None, tol, 2000)
+    fits: dict[float, tuple[float, ConvexFit]] = {}
+
+    def best_after(*candidates: float) -> float:
+        for penalty in candidates:
+            fit = solver.solve(number("penalty", penalty), None, None)
+            fits[penalty] = (mse(fit.estimate, truth), fit)
+        return min(fits, key=lambda penalty: fits[penalty][0])
+
+    if penalties is None:
+        noise = np.sqrt(mse(np.where(solver.seen, solver.observed, truth), truth))
+        if noise == 0:
+            return solver.solve(0, None, None)
+        centre = 0.5 * noise * np.sqrt(solver.seen.size / max(solver.seen.shape))
+        best = best_after(centre * _GRID_RATIO, centre)
+        while best in (min(fits), max(fits)) and len(fits) < _GRID_STEPS:
+            best = best_after(best / _GRID_RATIO if best == min(fits) else best * _GRID_RATIO)
+    elif len(penalties) == 0:
+        raise ValueError("penalties is empty; give three or more values of λ, or None.")
+    else:
+        best = best_after(*sorted(penalties, reverse=True))
+    if best in (min(fits), max(fits)):
+        warnings.warn(f"The best penalty, {best:.3g}, is at the edge of the grid.", stacklevel=2)
+    return fits[best][1]
+
+
+class _Splitting:
+    """One tensor's iterates, kept between solves so that each λ starts from the last."""
+
+    def __init__(self, X: Any, mask: Any, tol: float, max_iter: int) -> None:
+        self.observed, self.seen = observed_part(as_dense(X, "The convex benchmark"), mask)
+        if not self.seen.any():
+            raise ValueError("Nothing is observed: every entry of X is NaN or masked.")
+        largest_entry(self.observed)
+        self.size = float(np.linalg.norm(self.observed)) or 1.0
+        self.tol, self.max_iter = number("tol", tol), whole_number("max_iter", max_iter)
+        self.copies = np.zeros((4, *self.observed.shape))
+
+    def solve(self, penalty: float, prox_index: float | None, truth: Any) -> ConvexFit:
+        if prox_index is None:
+            for_gaps = 0.3 * self.size * (1 - self.seen.mean())
+            prox_index = max(penalty, for_gaps) or self.size
+        pull = self.seen * (2 * prox_index / (2 * prox_index + penalty))
+        mean = self.copies.mean(axis=0)
+        rows, seconds, converged = [], 0.0, False
+        while len(rows) < self.max_iter and not converged:
+            started = time.perf_counter()
+            residual = self._iterate(mean, pull, prox_index)
+            mean = self.copies.mean(axis=0)
+            seconds += time.perf_counter() - started
+            rows.append({"iteration": len(rows) + 1, "residual": residual, "seconds": seconds})
+            if truth is not None:
+                rows[-1]["rmse"] = np.sqrt(mse(mean, truth))
+            converged = residual < self.tol
+        if not converged and self.tol > 0:
+            warnings.warn(
+                f"The convex benchmark did not converge in {self.max_iter} iterations; "
+                "raise max_iter or tol.",
+                stacklevel=3,
+            )
+        history = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return ConvexFit(mean, penalty, converged, history)
+
+    def _iterate(self, mean: Array, pull: Array, prox_index: float) -> float:
+        doubled, disagreement = 2 * mean, 0.0
+        for term, copy in enumerate(self.copies):
+            reflected = doubled - copy
+            if term == 0:
+                move = self.observed - reflected
+                move *= pull
+                move += reflected
+            else:
+                move = _shrink(reflected, term, prox_index)
+            move -= mean
+            copy += move
+            disagreement += np.vdot(move, move)
+        return float(np.sqrt(disagreement / 4)) / self.size
+
+
+def _shrink(Y: Array, mode: int, amount: float) -> Array:
+    """Lower the singular values of one unfolding by `amount`, through its Gram matrix."""
+    flat = Y.reshape(len(Y), -1)
+    squares, vectors = np.linalg.eigh(flat @ flat.T if mode == 3 else gram(Y, mode))
+    kept = squares > amount**2
+    basis = vectors[:, kept]
+    shrunk = basis * (1 - amount / np.sqrt(squares[kept]))
+    if mode == 1:
+        return shrunk @ (basis.T @ Y)
+    if mode == 2:
+        return (Y.reshape(-1, Y.shape[2]) @ basis @ shrunk.T).reshape(Y.shape)
+    return (shrunk @ (basis.T @ flat)).reshape(Y.shape)

@@ -1,0 +1,78 @@
+"""Slice learning (Farias and Li, 2019)."""
+
+from typing import Any
+
+from slicehelpers._checks import number
+from slicehelpers._threads import in_threads
+from slicehelpers.tensors.debias import debiased_subspace
+from slicehelpers.tensors.dense import dense_subspace
+from slicehelpers.tensors.fit import SliceFit, project, zero_fit
+from slicehelpers.tensors.inputs import (
+    Array,
+    Rank,
+    Slices,
+    as_ranks,
+    as_slices,
+    largest_entry,
+    shape_of,
+)
+from slicehelpers.tensors.rank import choose_ranks
+from slicehelpers.tensors.sparse import sparse_subspace
+
+
+def slice_learn(X: Any, rank: Rank, debias: bool = False, *, tol: float = 1e-2) -> SliceFit:
+    """Learn the column and row spaces that all slices share, and project each slice on them.
+
+    Parameters
+    ----------
+    X : array of shape (n, m1, m2), or a sequence of n dense or SciPy sparse matrices
+        ``X[k]`` is slice k. Never modified, and never densified.
+    rank : int, (int, int) or "auto"
+        The dimension of both spaces, or of each. "auto" takes dense input, and returns a zero
+        fit of rank 0 with a warning when it finds only noise.
+    debias : bool
+        Guard against noise that is stronger in some rows or columns. Not in the paper.
+    tol : float
+        For large sparse input, the sine of the largest angle allowed between each computed
+        space and the exact one. Dense and small input is solved directly.
+
+    Examples
+    --------
+    >>> X = np.einsum("k,i,j->kij", [1, 2], [1, 2, 3], [1, 1])
+    >>> fit = slice_learn(X, 1)
+    >>> fit
+    SliceFit(shape=(2, 3, 2), rank=(1, 1))
+    >>> np.allclose(fit.to_dense(), X)
+    True
+    """
+    X = as_slices(X)
+    _, m1, m2 = shape_of(X)
+    tol = number("tol", tol, 0, 1, strict=True)
+    scaled = _near_unit_size(X, largest_entry(X))
+    if not (isinstance(rank, str) and rank == "auto"):
+        ranks = as_ranks(rank, m1, m2)
+    elif isinstance(scaled, list):
+        raise ValueError(
+            'rank="auto" needs dense input. For sparse slices pass a rank, such as the one that '
+            "evaluate() chooses on held-out events."
+        )
+    elif (ranks := choose_ranks(scaled)) == (0, 0):
+        return zero_fit(X)
+
+    def subspace(mode: int) -> Array:
+        count = ranks[mode - 1]
+        if debias and count < shape_of(X)[mode]:
+            return debiased_subspace(scaled, mode, count, tol)
+        if isinstance(scaled, list):
+            return sparse_subspace(scaled, mode, count, tol)
+        return dense_subspace(scaled, mode, count)
+
+    U, V = in_threads(subspace, (1, 2)) if isinstance(X, list) else map(subspace, (1, 2))
+    return project(X, U, V)
+
+
+def _near_unit_size(X: Slices, largest: float) -> Slices:
+    """Rescale entries whose powers would overflow or underflow. The subspaces do not change."""
+    if largest == 0 or 1e-4 < largest < 1e4:
+        return X
+    return [piece / largest for piece in X] if isinstance(X, list) else X / largest

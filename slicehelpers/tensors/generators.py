@@ -1,0 +1,86 @@
+"""Random tensors of low slice, CP and Tucker rank. Slices come first: shape (n, m1, m2)."""
+
+from typing import Any
+
+import numpy as np
+
+from slicehelpers._checks import Seed, whole_number
+from slicehelpers.tensors.inputs import Array, as_ranks
+
+Size = int | tuple[int, int]
+
+
+def low_slice_rank(m: Size, n: int, r: Size, *, rng: Seed = None, factors: bool = False) -> Any:
+    """Draw n slices U Sᵏ Vᵀ, scaled so that the largest |entry| is 1.
+
+    U and V are uniformly random with orthonormal columns; each Sᵏ is standard normal.
+
+    Parameters
+    ----------
+    m, r : int or (int, int)
+        The size of a slice, and the number of columns of U and V.
+    rng : numpy Generator or int, optional
+    factors : bool
+        Return ``M, (U, S, V)`` in place of M.
+
+    Examples
+    --------
+    >>> M = low_slice_rank((5, 4), 3, 2, rng=0)
+    >>> M.shape, int(np.linalg.matrix_rank(np.hstack(M))), float(abs(M).max())
+    ((3, 5, 4), 2, 1.0)
+    """
+    n, m1, m2 = tensor_shape(m, n)
+    r1, r2 = as_ranks(r, m1, m2)
+    rng = np.random.default_rng(rng)
+    U, V = _orthonormal(m1, r1, rng), _orthonormal(m2, r2, rng)
+    S = rng.standard_normal((n, r1, r2))
+    M = U @ S @ V.T
+    largest = np.abs(M).max()
+    M /= largest
+    return (M, (U, S / largest, V)) if factors else M
+
+
+def low_cp_rank(m: Size, n: int, r: int, *, rng: Seed = None, factors: bool = False) -> Any:
+    """Draw a sum of r outer products of standard normal vectors, with largest |entry| 1.
+
+    With ``factors=True`` return ``M, (U, V, W)``, where M[k, i, j] = Σₗ U[i, l] V[j, l] W[k, l].
+    """
+    n, m1, m2 = tensor_shape(m, n)
+    r = whole_number("r", r)
+    rng = np.random.default_rng(rng)
+    U, V, W = (rng.standard_normal((side, r)) for side in (m1, m2, n))
+    M = (U * W[:, None, :]) @ V.T
+    largest = np.abs(M).max()
+    M /= largest
+    return (M, (U, V, W / largest)) if factors else M
+
+
+def low_tucker_rank(
+    m: Size, n: int, ranks: tuple[int, int, int], *, rng: Seed = None, factors: bool = False
+) -> Any:
+    """Draw a standard normal core times random orthonormal factors, not rescaled.
+
+    `ranks` is (r1, r2, r3) for rows, columns and slices. With ``factors=True`` return
+    ``M, (core, U, V, W)``, where `core` has shape (r3, r1, r2) and slice k is
+    U (Σₗ W[k, l] core[l]) Vᵀ.
+    """
+    n, m1, m2 = tensor_shape(m, n)
+    if np.shape(ranks) != (3,):
+        raise ValueError(f"ranks must be three numbers (rows, columns, slices); got {ranks!r}.")
+    r1, r2 = as_ranks(tuple(ranks[:2]), m1, m2)
+    r3 = whole_number("The third rank", ranks[2], 1, n)
+    rng = np.random.default_rng(rng)
+    U, V, W = _orthonormal(m1, r1, rng), _orthonormal(m2, r2, rng), _orthonormal(n, r3, rng)
+    core = rng.standard_normal((r3, r1, r2))
+    M = U @ np.tensordot(W, core, 1) @ V.T
+    return (M, (core, U, V, W)) if factors else M
+
+
+def tensor_shape(m: Size, n: int) -> tuple[int, int, int]:
+    m1, m2 = m if isinstance(m, tuple | list) else (m, m)
+    return whole_number("n", n), whole_number("m", m1), whole_number("m", m2)
+
+
+def _orthonormal(m: int, r: int, rng: np.random.Generator) -> Array:
+    Q, R = np.linalg.qr(rng.standard_normal((m, r)))
+    return Q * np.sign(R.diagonal())  # QR's sign convention alone is not uniform
