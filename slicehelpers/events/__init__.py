@@ -1,0 +1,1 @@
+"""Labelled interaction logs: reading, splitting, evaluating and recommending."""

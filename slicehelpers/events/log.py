@@ -1,0 +1,156 @@
+"""A labelled event log: one sparse users × items slice per behaviour."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from slicehelpers.tensors.inputs import Array
+
+NO_TIMES = "The log has no times. Name their column with read_events(..., timestamp=...)."
+
+
+class EventLog:
+    """Who did what to which item. Made by `read_events`, a loader or `simulate_log`.
+
+    ``log["buy"]`` is a 0/1 ``csr_array``, users × items. An event that happened several times
+    counts once, at its first time.
+
+    Attributes
+    ----------
+    users, items : pandas.Index
+        The labels of the rows and of the columns.
+    behaviors : list of str
+        Lower-case; from a file, the commonest first.
+    titles : pandas.Series or None
+        Readable names, indexed by item.
+    time_problem : str or None
+        Why the log cannot be split by time, if it cannot.
+    """
+
+    def __init__(
+        self,
+        users: pd.Index,
+        items: pd.Index,
+        slices: Mapping[str, sparse.csr_array],
+        *,
+        times: Mapping[str, Array] | str = NO_TIMES,
+        titles: pd.Series | None = None,
+    ) -> None:
+        self.users, self.items, self.titles = users, items, titles
+        self.behaviors = list(slices)
+        self.time_problem = times if isinstance(times, str) else None
+        self._slices = dict(slices)
+        self._times = {} if isinstance(times, str) else dict(times)
+
+    def __getitem__(self, behavior: str) -> sparse.csr_array:
+        return self._slices[behavior_name(self, behavior)]
+
+    def __contains__(self, behavior: object) -> bool:
+        return str(behavior).strip().lower() in self._slices
+
+    @property
+    def slices(self) -> list[sparse.csr_array]:
+        """All slices in the order of `behaviors`, ready for `slice_learn`."""
+        return list(self._slices.values())
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """The numbers of behaviours, users and items."""
+        return (len(self.behaviors), len(self.users), len(self.items))
+
+    def select(self, behaviors: Iterable[str] | str) -> "EventLog":
+        """Return the log with only these behaviours, in this order. Users and items stay."""
+        wanted = [behaviors] if isinstance(behaviors, str) else behaviors
+        names = [behavior_name(self, behavior) for behavior in wanted]
+        if not names:
+            raise ValueError(f"Select at least one of the behaviours {self.behaviors}.")
+        slices = {name: self[name] for name in names}
+        times = self.time_problem or {name: self._times[name] for name in names}
+        return EventLog(self.users, self.items, slices, times=times, titles=self.titles)
+
+    def summary(self) -> pd.DataFrame:
+        """Return each behaviour's counts, its sparsity, and the share also in each other one."""
+        rows = {}
+        for name, events in self._slices.items():
+            rows[name] = {
+                "events": events.nnz,
+                "users": np.count_nonzero(np.diff(events.indptr)),
+                "items": np.count_nonzero(np.bincount(events.indices)),
+                "per user": events.nnz / len(self.users),
+                "density": events.nnz / (len(self.users) * len(self.items)),
+            } | {
+                f"also {other}": events.multiply(self[other]).nnz / max(events.nnz, 1)
+                for other in self.behaviors
+            }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("behavior")
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one row per event: user, item, behavior and, if known, timestamp (UTC)."""
+        frames = []
+        for name, events in self._slices.items():
+            labels = {"user": self.users[rows_of(events)], "item": self.items[events.indices]}
+            times = {"timestamp": self._times[name]} if self._times else {}
+            frames.append(pd.DataFrame(labels | {"behavior": name} | times))
+        return pd.concat(frames, ignore_index=True)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{name} {events.nnz:,}" for name, events in self._slices.items())
+        return f"EventLog({len(self.users):,} users × {len(self.items):,} items: {counts})"
+
+
+def check_log(log: Any) -> None:
+    if not isinstance(log, EventLog):
+        raise ValueError(f"Expected an event log; got a {type(log).__name__}. Use read_events().")
+
+
+def behavior_name(log: EventLog, behavior: str) -> str:
+    """Return the log's spelling of a behaviour, or raise an error that lists them."""
+    check_log(log)
+    if behavior not in log:
+        raise KeyError(f"No behaviour {behavior!r} in this log; choose from {log.behaviors}.")
+    return str(behavior).strip().lower()
+
+
+def times_of(log: EventLog, behavior: str) -> Array:
+    """Return the first time of each stored event of a slice."""
+    if log.time_problem:
+        raise ValueError(f"Cannot split by time. {log.time_problem}")
+    return log._times[behavior]
+
+
+def keep_events(log: EventLog, keep: Mapping[str, Array]) -> EventLog:
+    """Return a log with the stored events of each slice for which `keep` is True."""
+    slices = {name: subset(log[name], keep[name]) for name in log.behaviors}
+    times = log.time_problem or {name: log._times[name][keep[name]] for name in log.behaviors}
+    return EventLog(log.users, log.items, slices, times=times, titles=log.titles)
+
+
+def subset(events: sparse.csr_array, keep: Array) -> sparse.csr_array:
+    kept_before = np.concatenate([[0], np.cumsum(keep)]).astype(events.indptr.dtype)
+    parts = (events.data[keep], events.indices[keep], kept_before[events.indptr])
+    return sparse.csr_array(parts, shape=events.shape)
+
+
+def rows_of(events: sparse.csr_array) -> Array:
+    """Return the row of each stored event."""
+    return np.repeat(np.arange(events.shape[0], dtype=np.int32), np.diff(events.indptr))
+
+
+def pair_keys(events: sparse.csr_array) -> Array:
+    """Return row × width + column for each stored event, which is ascending."""
+    return rows_of(events).astype(np.int64) * events.shape[1] + events.indices
+
+
+def slice_from_keys(keys: Array, shape: tuple[int, int]) -> sparse.csr_array:
+    """Invert `pair_keys`, for ascending keys without repeats."""
+    starts = np.searchsorted(keys, np.arange(shape[0] + 1, dtype=np.int64) * shape[1])
+    parts = (np.ones(len(keys)), (keys % shape[1]).astype(np.int32), starts.astype(np.int32))
+    return sparse.csr_array(parts, shape=shape)
+
+
+def touched(log: EventLog) -> sparse.csr_array:
+    """Return how many behaviours each (user, item) pair has: the sum of the slices."""
+    return sum(log.slices[1:], start=log.slices[0])

@@ -1,0 +1,50 @@
+"""Number the labels of one column as its chunks arrive."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slicehelpers.tensors.inputs import Array
+
+
+class Labels:
+    """Keeps four bytes per row. Labels end up sorted, so the order of rows changes nothing."""
+
+    def __init__(self, as_text: bool, fold_case: bool) -> None:
+        self._as_text, self._fold_case = as_text or fold_case, fold_case
+        self._numbers: dict[Any, int] = {"": -1}
+        self._chunks: list[Array] = []
+
+    def add(self, values: pd.Series) -> None:
+        codes, distinct = pd.factorize(values)
+        numbers = self._numbers
+        known = [
+            numbers.setdefault(self._clean(raw), len(numbers) - 1) for raw in distinct.tolist()
+        ]
+        self._chunks.append(np.array([*known, -1], np.int32)[codes])
+
+    def codes(self) -> Array:
+        """Hand over each row's number, which is -1 for an empty cell."""
+        chunks, self._chunks = self._chunks, []
+        return np.concatenate(chunks)
+
+    def code_of(self, label: Any) -> int:
+        return self._numbers.get(self._clean(label), -1)
+
+    def used(self, codes: Array) -> tuple[Array, pd.Index]:
+        """Return the sorted labels that occur in `codes`, and the codes as positions in them."""
+        names = list(self._numbers)[1:]
+        present = np.flatnonzero(np.bincount(codes))
+        places, labels = pd.factorize(pd.Index([names[code] for code in present]), sort=True)
+        renumbered = np.empty(len(names), np.int32)
+        renumbered[present] = places
+        return renumbered[codes], labels
+
+    def _clean(self, label: Any) -> Any:
+        if isinstance(label, float) and label.is_integer():
+            label = int(label)  # pandas makes floats of an integer column with gaps
+        if not (self._as_text or isinstance(label, str)):
+            return label
+        text = str(label).strip().strip("\ufeff\u200b")
+        return text.lower() if self._fold_case else text

@@ -1,0 +1,118 @@
+"""Parse a column of times. What the column cannot settle is never guessed."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from slicehelpers.tensors.inputs import Array
+
+TEXT = pd.StringDtype("pyarrow")
+
+_NUMBER = r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?"
+_YEAR_LAST = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})(\D.*)?$"
+# dateutil fills in what is absent, so it gets only dates that begin with a year or name a month.
+_SPELLED_OUT = r"^\d{4}\D|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d+\D+\d\d|\d\W*(?i:[a-z]{3,9})\W+\d\d"
+_EXCEL_DAYS = (20_000, 80_000)  # the years 1954 to 2119
+_EXCEL_EPOCH = 25_569
+
+
+class TimeProblemError(ValueError):
+    """The log is still usable, but not for a time split."""
+
+
+def parse_times(values: pd.Series, dayfirst: bool | None, place: Callable[[int], str]) -> Array:
+    """Return times in UTC, in microseconds. `place` names the line of a position."""
+    if pd.api.types.is_datetime64_any_dtype(values):
+        times = _microseconds(values)
+    elif pd.api.types.is_numeric_dtype(values):
+        times = _from_numbers(values.to_numpy(float, na_value=np.nan))
+    else:
+        times = _from_text(values.astype(TEXT).fillna("").str.strip(), dayfirst)
+    if (bad := np.flatnonzero(np.isnat(times))).size:
+        raise TimeProblemError(
+            f"{bad.size:,} of the times cannot be read, the first on {place(bad[0])}: "
+            f"{str(values.iloc[bad[0]])!r}. Write them like 2024-03-13 14:05:00."
+        )
+    return times
+
+
+def _from_text(text: pd.Series, dayfirst: bool | None) -> Array:
+    numeric = text.str.fullmatch(_NUMBER)
+    if numeric.mean() > 0.5:
+        numbers = text.where(numeric).str.replace(",", ".").astype("double[pyarrow]")
+        return _from_numbers(numbers.to_numpy(float, na_value=np.nan))
+    year_last = text.str.fullmatch(_YEAR_LAST)
+    if year_last.any():
+        text = text.mask(year_last, _year_first(text[year_last], dayfirst))
+    text = text.mask(numeric, "").str.removesuffix(" UTC")
+    times = _microseconds(pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce"))
+    rest = np.isnat(times)
+    if rest.any():
+        others = text[rest].where(text[rest].str.contains(_SPELLED_OUT), "")
+        with warnings.catch_warnings(action="ignore"):
+            parsed = pd.to_datetime(others, format="mixed", utc=True, errors="coerce")
+        times[rest] = _microseconds(parsed)
+    return times
+
+
+def _year_first(text: pd.Series, dayfirst: bool | None) -> pd.Series:
+    """Rewrite 13/03/2024 or 3/13/24 as 2024-03-13, keeping any time of day."""
+    first, second, year, rest = (text.str.replace(_YEAR_LAST, rf"\{i}", regex=True) for i in "1234")
+    if dayfirst is None:
+        dayfirst = _settle_order(text, first.astype(int), second.astype(int), year.str.len() == 2)
+    day, month = (first, second) if dayfirst else (second, first)
+    century = pd.Series(np.where(year < "69", "20", "19"), year.index, TEXT)
+    year = year.mask(year.str.len() == 2, century + year)
+    date = year + "-" + month.str.pad(2, fillchar="0") + "-" + day.str.pad(2, fillchar="0")
+    return date + rest.str.replace("^,", "", regex=True)
+
+
+def _settle_order(text: pd.Series, first: pd.Series, second: pd.Series, short: pd.Series) -> bool:
+    day_first, month_first = first > 12, second > 12
+    if day_first.any() and month_first.any():
+        raise TimeProblemError(
+            f"The dates mix day first ({text[day_first].iloc[0]}) and month first "
+            f"({text[month_first].iloc[0]}). Write them all like 2024-03-13."
+        )
+    if month_first.any():
+        return False
+    if short.all():
+        raise TimeProblemError(
+            f"In dates such as {text.iloc[0]}, the day, the month or the year could come first. "
+            "Pass dayfirst=True (day first) or dayfirst=False (month first) to read_events, "
+            "or write the year in full."
+        )
+    if day_first.any() or (first == second).all():
+        return True
+    raise TimeProblemError(
+        f"Dates such as {text[first != second].iloc[0]} could be day first or month first. "
+        "Pass dayfirst=True or dayfirst=False to read_events."
+    )
+
+
+def _from_numbers(numbers: Array) -> Array:
+    """Read 20240313, Excel's day numbers or Unix time. All three keep the order of the events."""
+    known = np.isfinite(numbers)
+    low, high = (numbers[known].min(), numbers[known].max()) if known.any() else (0, 0)
+    for layout, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 1e6)):
+        if 1900_00_00 * scale < low and high < 2100_00_00 * scale:
+            digits = np.where(known, numbers, 0).astype(np.int64).astype(str)
+            times = _microseconds(pd.to_datetime(pd.Series(digits), format=layout, errors="coerce"))
+            if not np.isnat(times[known]).any():
+                return times
+    if low > 1e6 and high < 3.2e7 and (np.abs(numbers[known] % 10_000 - 2000) < 50).all():
+        raise TimeProblemError(f"{high:08.0f} looks like a date. Write it like 2024-03-13.")
+    if _EXCEL_DAYS[0] < low and high < _EXCEL_DAYS[1]:
+        microseconds = (numbers - _EXCEL_EPOCH) * 86_400e6
+    else:
+        thousands = np.searchsorted([1e11, 1e14, 1e17], max(high, -low))  # s, ms, µs or ns
+        microseconds = numbers * 1000.0 ** (2 - thousands)
+    times = np.where(known, microseconds, 0).round().astype(np.int64).view("M8[us]")
+    times[~known] = np.datetime64("NaT", "us")
+    return times
+
+
+def _microseconds(times: pd.Series) -> Array:
+    return pd.to_datetime(times, utc=True).dt.tz_localize(None).to_numpy("M8[us]", copy=True)
