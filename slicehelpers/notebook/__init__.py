@@ -1,0 +1,1 @@
+"""Notebook plumbing: sliders, sweeps, plot style and figure export."""
