@@ -1,5 +1,7 @@
 """Run independent tasks through joblib, with a progress bar."""
 
+import os
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,17 +12,29 @@ from slicehelpers._threads import single_blas_thread
 
 
 def run_tasks(
-    work: Callable[..., Any], tasks: Sequence[tuple], *, n_jobs: int, progress: bool, label: str
+    work: Callable[..., Any],
+    tasks: Sequence[tuple],
+    *,
+    n_jobs: int | None,
+    progress: bool,
+    label: str,
 ) -> list[Any]:
     """Return ``work(*task)`` for each task, in order, whichever backend joblib is set to."""
-    calls = (joblib.delayed(_reproducibly)(work, task) for task in tasks)
-    results = joblib.Parallel(n_jobs=n_jobs, return_as="generator")(calls)
+    calls = (joblib.delayed(_run)(work, task, os.getpid()) for task in tasks)
+    stream = joblib.Parallel(n_jobs=n_jobs if len(tasks) > 1 else 1, return_as="generator")(calls)
     try:
-        return list(tqdm(results, label, total=len(tasks), leave=False, disable=not progress))
+        done = list(tqdm(stream, label, total=len(tasks), leave=False, disable=not progress))
     finally:
-        results.close()  # after an interrupt, this stops the workers
+        stream.close()  # after an interrupt, this stops the workers
+    for message, category in dict.fromkeys(note for _, notes in done for note in notes):
+        warnings.warn(message, category, stacklevel=3)
+    return [result for result, _ in done]
 
 
-def _reproducibly(work: Callable[..., Any], task: tuple) -> Any:
+def _run(work: Callable[..., Any], task: tuple, caller: int) -> tuple[Any, list[tuple[str, Any]]]:
+    """Return the result, and the warnings that a caller in another process would miss."""
     with single_blas_thread():
-        return work(*task)
+        if os.getpid() == caller:
+            return work(*task), []
+        with warnings.catch_warnings(record=True) as caught:
+            return work(*task), [(str(note.message), note.category) for note in caught]

@@ -46,11 +46,11 @@ def ranking_metrics(scores: Scores, test: Any, exclude: Any = None, *, k: int = 
     array([[0.667, 0.631, 1.   , 1.   ]])
     """
     k = whole_number("k", k)
-    test = _pattern(test)
-    exclude = _pattern(sparse.csr_array(test.shape) if exclude is None else exclude)
+    test = sparse.csr_array(test, copy=True) != 0
+    exclude = _without_zeros(sparse.csr_array(test.shape if exclude is None else exclude))
     if exclude.shape != test.shape:
         raise ValueError(f"exclude has shape {exclude.shape} but test has shape {test.shape}.")
-    test = test > exclude
+    test = test > test.multiply(exclude).astype(bool)
     positives = np.diff(test.indptr)
     negatives = test.shape[1] - np.diff(exclude.indptr) - positives
     users = np.flatnonzero((positives > 0) & (negatives > 0))
@@ -72,8 +72,9 @@ def blocks(users: Array, items: int, entries: int = _BLOCK_ENTRIES) -> Iterator[
     return (users[first : first + step] for first in range(0, len(users), step))
 
 
-def _pattern(matrix: Any) -> sparse.csr_array:
-    return sparse.csr_array(matrix, copy=True) != 0
+def _without_zeros(matrix: sparse.csr_array) -> sparse.csr_array:
+    """A log's slice is clean already, and too large to copy for every method and rank."""
+    return matrix if matrix.has_canonical_format and matrix.data.all() else matrix.copy() != 0
 
 
 def _as_function(scores: Any, shape: tuple[int, int]) -> Callable[[Array], Array]:

@@ -16,7 +16,7 @@ from slicehelpers.events.reading.times import TEXT, TimeProblemError, parse_time
 from slicehelpers.tensors.inputs import Array
 
 _CHUNK_ROWS = 500_000
-_MAX_BEHAVIORS = 1000
+_MAX_BEHAVIORS = 200
 
 
 def assemble(table: Table, columns: Mapping[str, list[int]], dayfirst: bool | None) -> EventLog:

@@ -1,0 +1,208 @@
+"""Compare methods on held-out events."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from statistics import mode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from slicehelpers._checks import whole_number
+from slicehelpers._parallel import run_tasks
+from slicehelpers.events.intervals import summarise
+from slicehelpers.events.log import EventLog, behavior_name, rows_of, subset, touched
+from slicehelpers.events.methods import BUILT_IN, Methods
+from slicehelpers.events.metrics import METRICS, ranking_metrics
+from slicehelpers.events.splits import TooFewEventsError, check_holdout, split
+
+_VALIDATION_USERS = 2000
+# Validation picks one setting for AUC and one for the top of the list, since they often differ.
+_JUDGE = {"auc": "auc", "ndcg": "ndcg", "recall": "ndcg", "hit": "ndcg"}
+
+
+def evaluate(
+    log: EventLog,
+    target: str,
+    holdout: str = "pair",
+    replications: int = 10,
+    seed: int = 0,
+    *,
+    methods: Iterable[str] | None = None,
+    scorers: Mapping[str, Any] | None = None,
+    baseline: str | None = None,
+    k: int = 10,
+    ranks: Sequence[int] = (1, 2, 4, 8, 16, 32, 64),
+    new_only: bool = False,
+    fraction: float = 0.2,
+    max_users: int | None = None,
+    per_user: bool = False,
+    n_jobs: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Hide target events, fit each method on the rest, and rank all items for each user.
+
+    Parameters
+    ----------
+    holdout, fraction
+        As in `split`. "time" has one possible split, so it runs one replication.
+    methods : list of str, optional
+        By default all of "Naive", "Matrix", "Slice", "Popularity", "Own events", "Summed SVD"
+        and "Recommender".
+    scorers : mapping, optional
+        More methods, by name: a `Recommender`, or a function of (training log, target) that
+        returns scores as `ranking_metrics` takes them, or a dict of them by setting.
+    baseline : str, optional
+        The method that gains are measured from; by default the first.
+    ranks : list of int
+        Ranks, like a scorer's settings, are chosen on a split of the training log.
+    new_only : bool
+        Rank only items that the user has never touched, for every method alike. By default only
+        the user's training events of the target are left out.
+    max_users : int, optional
+        Score a random sample of the users with held-out events.
+    per_user : bool
+        Return one row per replication, method and user: the four metrics, and the user's count
+        of training "events" of the target.
+    n_jobs : int, optional
+        Processes for the replications, as in joblib.
+
+    Returns
+    -------
+    DataFrame
+        One row per method and metric ("auc", "ndcg", "recall", "hit"): "value", "low", "high"
+        (95%); the paired "gain", "gain_low", "gain_high"; the "rank" and "setting" chosen most
+        often; the "users" scored and "skipped" in a mean replication; and the options used.
+    """
+    target, scorers = behavior_name(log, target), dict(scorers or {})
+    check_holdout(holdout)
+    names = _method_names(methods, scorers)
+    if (baseline := baseline or names[0]) not in names:
+        raise KeyError(f"The baseline {baseline!r} is not among the methods {names}.")
+    if new_only and holdout == "entry":
+        raise ValueError('new_only=True would drop most of an "entry" hold-out; use "pair".')
+    if not (ranks := [whole_number("Each of ranks", rank) for rank in np.ravel(ranks).tolist()]):
+        raise ValueError("ranks is empty; give at least one rank.")
+    replications, k = whole_number("replications", replications), whole_number("k", k)
+    most = len(log.users) if max_users is None else whole_number("max_users", max_users)
+    protocol = _Protocol(target, holdout, fraction, names, scorers, ranks, k, new_only, most)
+    seeds = np.random.SeedSequence(seed).spawn(1 if holdout == "time" else replications)
+    tasks = [(log, number, child) for number, child in enumerate(seeds)]
+    runs = run_tasks(protocol.replicate, tasks, n_jobs=n_jobs, progress=progress, label="evaluate")
+
+    results = pd.concat([frame for frames, _ in runs for frame in frames], ignore_index=True)
+    if per_user:
+        return results.assign(user=log.users[results["user"]], method=results["method"].astype(str))
+    table = summarise(results, baseline)
+    keys = zip(table["method"], table["metric"].map(_JUDGE))
+    settings = [mode(chosen.get(key) for _, chosen in runs) for key in keys]
+    users = round(len(results) / len(names) / len(runs))
+    return table.assign(
+        rank=pd.array([_rank_in(setting) for setting in settings], dtype="Int64"),
+        setting=[_describe(setting) for setting in settings],
+        users=users, skipped=len(log.users) - users, baseline=baseline,
+        target=target, holdout=holdout, k=k, replications=len(runs),
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class _Protocol:
+    target: str
+    holdout: str
+    fraction: float
+    names: list[str]
+    scorers: dict[str, Any]
+    ranks: list[int]
+    k: int
+    new_only: bool
+    max_users: int
+
+    def replicate(
+        self, log: EventLog, number: int, seed: np.random.SeedSequence
+    ) -> tuple[list[pd.DataFrame], dict[tuple[str, str], Any]]:
+        """Return each method's per-user results, and its chosen settings."""
+        outer_rng, inner_rng = np.random.default_rng(seed).spawn(2)
+        outer = _Round(self, log, self.max_users, outer_rng)
+        if outer.test.nnz == 0:
+            raise TooFewEventsError(f"No held-out {self.target} event can be ranked in this log.")
+        inner = cache(lambda: _Round(self, outer.train, _VALIDATION_USERS, inner_rng))
+        frames, chosen = [], {}
+        for name in self.names:
+            scores = outer.methods[name]
+            if isinstance(scores, Mapping):
+                best = _validate(scores, inner, name)
+                chosen |= {(name, judge): setting for judge, setting in best.items()}
+                measured = {setting: outer.measure(scores[setting]) for setting in {*best.values()}}
+                frame = pd.DataFrame({m: measured[best[_JUDGE[m]]][m] for m in METRICS})
+            else:
+                frame = outer.measure(scores)
+            labels = {
+                "replication": number,
+                "method": pd.Categorical([name] * len(frame), self.names),
+                "user": frame.index,
+                "events": np.diff(outer.train[self.target].indptr)[frame.index],
+            }
+            frames.append(pd.DataFrame(labels | dict(frame.reset_index(drop=True))))
+        return frames, chosen
+
+
+class _Round:
+    """One split. The methods get its training side only."""
+
+    def __init__(self, plan: _Protocol, log: EventLog, most: int, rng: np.random.Generator) -> None:
+        self.train, test = split(log, plan.target, plan.holdout, fraction=plan.fraction, seed=rng)
+        self._exclude = touched(self.train) if plan.new_only else self.train[plan.target]
+        self.test = _sample_users(test, self._exclude, most, rng)
+        self._k = plan.k
+        options = {"new_only": plan.new_only or plan.holdout == "pair", "holdout": plan.holdout}
+        options["seed"] = int(rng.integers(2**32))
+        self.methods = Methods(self.train, plan.target, plan.ranks, plan.scorers, options)
+
+    def measure(self, scores: Any) -> pd.DataFrame:
+        return ranking_metrics(scores, self.test, self._exclude, k=self._k)
+
+
+def _validate(settings: Mapping[Any, Any], inner: Any, name: str) -> dict[str, Any]:
+    """Return the best setting by each judge; the first, if there is nothing to judge by."""
+    first = dict.fromkeys(_JUDGE.values(), next(iter(settings)))
+    try:
+        if len(settings) == 1 or inner().test.nnz == 0:
+            return first
+    except TooFewEventsError:
+        return first
+    candidates = {key: scores for key, scores in inner().methods[name].items() if key in settings}
+    means = {key: inner().measure(scores).mean() for key, scores in candidates.items()}
+    return {judge: max(means, key=lambda key: means[key][judge]) for judge in first}
+
+
+def _sample_users(
+    test: sparse.csr_array, exclude: sparse.csr_array, most: int, rng: np.random.Generator
+) -> sparse.csr_array:
+    """Keep the held-out events of at most `most` of the users who can be scored."""
+    test = test > exclude
+    positives = np.diff(test.indptr)
+    users = np.flatnonzero((positives > 0) & (positives + np.diff(exclude.indptr) < test.shape[1]))
+    return subset(test, np.isin(rows_of(test), rng.permutation(users)[:most]))
+
+
+def _method_names(methods: Iterable[str] | None, scorers: Mapping[str, Any]) -> list[str]:
+    wanted = BUILT_IN if methods is None else [methods] if isinstance(methods, str) else methods
+    names = list(dict.fromkeys([*wanted, *scorers]))
+    if unknown := [name for name in names if name not in BUILT_IN and name not in scorers]:
+        raise KeyError(f"No method {unknown[0]!r}; choose from {[*BUILT_IN]}, or pass scorers=.")
+    if not names:
+        raise ValueError("There is no method to evaluate; pass methods= or scorers=.")
+    return names
+
+
+def _rank_in(setting: Any) -> int | None:
+    first = setting[0] if isinstance(setting, tuple) else setting
+    return int(first) if isinstance(first, Integral) else None
+
+
+def _describe(setting: Any) -> str:
+    parts = setting if isinstance(setting, tuple) else () if setting is None else (setting,)
+    return ", ".join(map(str, parts))
