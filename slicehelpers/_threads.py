@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +11,8 @@ from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+_SMALL_ARRAY = 2_000_000
 
 _lock = threading.Lock()
 _limits: list[Any] = []
@@ -34,6 +36,11 @@ def single_blas_thread() -> Iterator[None]:
     finally:
         with _lock:
             _limits.pop().restore_original_limits()
+
+
+def blas_threads_for(entries: int) -> AbstractContextManager[None]:
+    """Use one thread on a small array. More gain nothing, and on a busy machine they stall."""
+    return single_blas_thread() if entries < _SMALL_ARRAY else nullcontext()
 
 
 def in_threads(

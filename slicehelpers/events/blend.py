@@ -1,4 +1,4 @@
-"""Learn how to weigh the features, by logistic regression on an inner hold-out.
+"""Learn how to weigh the features, by logistic regression on inner hold-outs.
 
 Items that a user has never touched and items that they have (viewed, say) are different problems,
 so each has a regression. Both estimate log-odds, so their scores share one ranking.
@@ -8,145 +8,92 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from slicehelpers.events.examples import Examples, touched_examples, untouched_examples
 from slicehelpers.events.features import Features
-from slicehelpers.events.log import EventLog, rows_of
+from slicehelpers.events.log import EventLog
 from slicehelpers.events.splits import TooFewEventsError, split
 from slicehelpers.tensors.inputs import Array
 
 _FEWEST_EXAMPLES = 20
-_MOST_POSITIVES = 50_000
-_MOST_NEGATIVES = 300_000
-_NEGATIVES_PER_POSITIVE = 200
-_MOST_CELLS = 20_000_000  # of a training table; keeps logs with many behaviours in memory
-_CROSSED_SIDES = 6
+_EVENTS_FOR_ONE_SPLIT = 20_000  # a log with fewer target events pools several inner splits
+_MOST_SPLITS = 3
+# scikit-learn's C. Touched pairs are few and have many features, so they are shrunk more.
+_UNTOUCHED_C, _TOUCHED_C = 1.0, 0.03
 
 
 @dataclass(frozen=True)
 class Blend:
-    """An untouched pair scores ``general @ discovery``; a touched one, ``expand(...) @ revisit``."""
+    """An untouched pair scores ``general @ untouched``; others, ``expanded @ touched + lead``."""
 
-    discovery: Array
-    revisit: Array
-    crossed: Array  # the side behaviours whose own events multiply the other features
-
-    def expand(self, general: Array, own: Array) -> Array:
-        return _expand(general, own, self.crossed)
+    untouched: Array
+    touched: Array
+    lead: float = 0.0
 
 
 def learn_blend(
-    log: EventLog,
-    final: Features,
-    rank: int,
-    holdout: str,
-    new_only: bool,
-    rng: np.random.Generator,
-) -> Blend:
-    """Learn weights for the `final` features from features fitted without some target events."""
-    crossed = np.argsort([-log[name].nnz for name in final.sides], kind="stable")[:_CROSSED_SIDES]
-
-    def inner(kind: str) -> tuple[Features, sparse.csr_array]:
-        train, hidden = split(log, final.target, kind, seed=rng)
-        return Features(train, final.target, rank), hidden
-
+    log: EventLog, target: str, rank: int, holdout: str, new_only: bool, rng: np.random.Generator
+) -> Blend | None:
+    """Return the learned weights, or None if the log is too small."""
+    wanted = np.clip(_EVENTS_FOR_ONE_SPLIT // (log[target].nnz + 1), 1, _MOST_SPLITS)
+    splits = 1 if holdout == "time" else int(wanted)
+    with_touched = len(log.behaviors) > 1 and not new_only
+    untouched, touched, untouched_shares = [], [], []
     try:
-        # An entry hold-out can leave no untouched positives, so discovery learns from pairs.
-        features, hidden = inner("pair" if holdout == "entry" else holdout)
-        discovery, base = _learn_discovery(features, hidden, rng)
+        # An entry hold-out can leave no untouched positives, so those are learned from pairs.
+        kinds = ["pair", "entry"][: 1 + with_touched] if holdout == "entry" else [holdout]
+        for kind in kinds * splits:
+            train, hidden = split(log, target, kind, seed=rng)
+            features = Features(train, target, rank)
+            if kind == "entry":
+                untouched_shares.append(((hidden > features.touched).nnz + 1) / (hidden.nnz + 1))
+            else:
+                untouched.append(untouched_examples(features, hidden, splits, rng))
+            if kind == holdout and with_touched:
+                touched.append(touched_examples(features, hidden, splits, rng))
+        weights, intercept = _regress(untouched, _UNTOUCHED_C)
     except TooFewEventsError:
-        warnings.warn(
-            f"Too few {final.target} events to learn a blend from, so a fixed rule ranks the "
-            "items: the user's own events first, then taste and popularity.",
-            stacklevel=3,
-        )
-        return _fixed_rule(final, crossed)
-    if holdout == "entry" and not new_only:
-        features, hidden = inner("entry")
-        base += np.log(((hidden > features.touched).nnz + 1) / (hidden.nnz + 1))
-    revisit = np.zeros(_width(final, crossed))
-    if final.sides and not new_only:
-        revisit = _learn_revisit(features, hidden, crossed, rng)
-        revisit[0] -= base
-    return Blend(discovery, revisit, crossed)
+        return None
+    if not with_touched:
+        return Blend(weights, np.zeros(features.expanded_width))
+    intercept += np.log(np.mean(untouched_shares or 1))
+    try:
+        touched_weights, touched_intercept = _regress(touched, _TOUCHED_C)
+    except TooFewEventsError:
+        hits, misses = (sum(e.weights[e.positive == y].sum() for e in touched) for y in (1, 0))
+        touched_weights = np.zeros(features.expanded_width)
+        touched_intercept = np.log((hits + 0.01) / (misses + 1))
+    return Blend(weights, touched_weights, float(touched_intercept - intercept))
 
 
-def _learn_discovery(
-    features: Features, hidden: sparse.csr_array, rng: np.random.Generator
-) -> tuple[Array, float]:
-    positives = hidden > features.touched
-    if positives.nnz < _FEWEST_EXAMPLES:
-        raise TooFewEventsError
-    rows, items, weight = _sample(positives, _MOST_POSITIVES, rng)
-    users = np.flatnonzero(np.diff(hidden.indptr))
-    # Mistakes at the top of a list are mostly popular items, so half the draws favour them.
-    popularity = features.touched.sum(axis=0)
-    chances = (popularity / popularity.sum() + 1 / len(popularity)) / 2
-    count = min(_NEGATIVES_PER_POSITIVE * len(rows), _MOST_NEGATIVES, _MOST_CELLS // features.width)
-    other_rows = np.sort(rng.choice(users, count))
-    other_items = rng.choice(len(chances), count, p=chances)
-    negative = (features.touched + hidden)[other_rows, other_items] == 0
-    if np.count_nonzero(negative) < _FEWEST_EXAMPLES:
-        raise TooFewEventsError
-    other_rows, other_items = other_rows[negative], other_items[negative]
-    table = features.general(np.r_[rows, other_rows], np.r_[items, other_items])
-    return _regress(table, weight, len(users) / (count * chances[other_items]))
-
-
-def _learn_revisit(
-    features: Features, hidden: sparse.csr_array, crossed: Array, rng: np.random.Generator
-) -> Array:
-    has_hidden = sparse.diags_array((np.diff(hidden.indptr) > 0).astype(float))
-    open_pairs = has_hidden @ features.touched.astype(bool) > features.log[features.target] * 2
-    positives, negatives = open_pairs.multiply(hidden) > 0, open_pairs > hidden
-    width = _width(features, crossed)
-    if min(positives.nnz, negatives.nnz) < _FEWEST_EXAMPLES:
-        revisit = np.zeros(width)
-        revisit[0] = np.log((positives.nnz + 0.01) / (negatives.nnz + 1))
-        return revisit
-    budget = _MOST_CELLS // width
-    rows, items, weight = _sample(positives, budget // 4, rng)
-    other_rows, other_items, other_weight = _sample(negatives, budget - len(rows), rng)
-    pairs = np.r_[rows, other_rows], np.r_[items, other_items]
-    table = _expand(features.general(*pairs), features.own(*pairs), crossed)
-    weights, intercept = _regress(table[:, 1:], weight, other_weight)
-    return np.r_[intercept, weights]
-
-
-def _sample(pairs: sparse.csr_array, most: int, rng: np.random.Generator) -> tuple[Array, ...]:
-    """Return rows, items, and the number of pairs that each drawn pair stands for."""
-    chosen = np.sort(rng.choice(pairs.nnz, min(most, pairs.nnz), replace=False))
-    weights = np.full(len(chosen), pairs.nnz / len(chosen))
-    return rows_of(pairs)[chosen], pairs.indices[chosen], weights
-
-
-def _regress(table: Array, of_positives: Array, of_negatives: Array) -> tuple[Array, float]:
-    """Return weights and intercept, for a table with its positives first and their sample weights."""
-    labels = np.arange(len(table)) < len(of_positives)
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-7)
-    model.fit(table.astype(float), labels, sample_weight=np.r_[of_positives, of_negatives])
-    return model.coef_[0], float(model.intercept_[0])
-
-
-def _expand(general: Array, own: Array, crossed: Array) -> Array:
-    """Columns: 1, general, own, then general and own again times each crossed own event."""
-    plain = np.hstack([general, own])
-    return np.hstack([np.ones_like(general[:, :1]), plain, *(own[:, [k]] * plain for k in crossed)])
-
-
-def _width(features: Features, crossed: Array) -> int:
-    return 1 + (1 + len(crossed)) * (features.width + len(features.sides))
-
-
-def _fixed_rule(features: Features, crossed: Array) -> Blend:
-    discovery = np.zeros(features.width)
-    taste, of_item, _ = features.parts(discovery)
-    taste += 0.5 / max(len(taste), 1)
+def fixed_rule(features: Features) -> Blend:
+    """Return weights that need no learning, with a warning."""
+    warnings.warn(
+        f"Too few {features.target} events to learn a blend from, so a fixed rule ranks the "
+        "items: the user's own events first, then taste and popularity.",
+        stacklevel=3,
+    )
+    untouched, touched = np.zeros(features.width), np.zeros(features.expanded_width)
+    _, of_taste, of_item, _ = features.parts(untouched)
+    of_taste += 0.5 / max(len(of_taste), 1)
     of_item += 1 / len(of_item)
     # A rarer behaviour, such as a cart beside a view, says more.
     rarity = np.argsort(np.argsort([-features.log[name].nnz for name in features.sides]))
-    revisit = np.zeros(_width(features, crossed))
-    start = np.r_[0, discovery, 10.0 * (1 + rarity)]
-    revisit[: len(start)] = start
-    return Blend(discovery, revisit, crossed)
+    plain = np.r_[untouched, 10.0 * (1 + rarity)]
+    touched[: len(plain)] = plain
+    return Blend(untouched, touched)
+
+
+def _regress(examples: list[Examples], C: float) -> tuple[Array, float]:
+    """Return the weights and the intercept."""
+    positive = np.concatenate([one.positive for one in examples])
+    if np.bincount(positive, minlength=2).min() < _FEWEST_EXAMPLES * len(examples):
+        raise TooFewEventsError
+    table = np.concatenate([one.table for one in examples], dtype=float)
+    weights = np.concatenate([one.weights for one in examples]) / len(examples)
+    # The solver's tolerance is on the mean loss, which shrinks with the share of positives.
+    tol = 1e-3 * np.average(positive, weights=weights)
+    model = LogisticRegression(C=C, solver="newton-cholesky", tol=tol)
+    model.fit(table, positive, sample_weight=weights)
+    return model.coef_[0], float(model.intercept_[0])

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from slicehelpers._checks import whole_number
 from slicehelpers._threads import in_threads
-from slicehelpers.events.blend import learn_blend
+from slicehelpers.events.blend import fixed_rule, learn_blend
 from slicehelpers.events.explain import EVIDENCE, contributions
 from slicehelpers.events.features import Features
 from slicehelpers.events.log import EventLog, behavior_name, rows_of
@@ -75,8 +75,9 @@ class Recommender(BaseEstimator):
         holdout = self.holdout or ("pair" if self.new_only else "entry")
         check_holdout(holdout)
         rng = np.random.default_rng(self.seed)
+        blend = learn_blend(log, target, rank, holdout, self.new_only, rng)
         features = Features(log, target, rank)
-        self._blend = learn_blend(log, features, rank, holdout, self.new_only, rng)
+        self._blend = blend or fixed_rule(features)
         self._features, self._new_only, self.log_ = features, self.new_only, log
         return self
 
@@ -149,14 +150,14 @@ class Recommender(BaseEstimator):
     def _scores(self, rows: Array, repeats: bool = False) -> Array:
         """Score every item for these user rows; -inf marks what must not be recommended."""
         features, blend = self._features, self._blend
-        scores = features.weighted_sum(rows, blend.discovery)
+        scores = features.weighted_sum(rows, blend.untouched)
         touched = features.touched[rows]
         if not self._new_only:
             place, items = rows_of(touched), touched.indices
             own = features.own(rows[place], items)
             place, items, own = (values[own.any(axis=1)] for values in (place, items, own))
-            table = blend.expand(features.general(rows[place], items), own)
-            scores[place, items] = table @ blend.revisit.astype(np.float32)
+            table = features.expand(features.general(rows[place], items), own)
+            scores[place, items] = table @ blend.touched.astype(np.float32) + blend.lead
         if not repeats:
             barred = touched if self._new_only else self.log_[features.target][rows]
             scores[rows_of(barred), barred.indices] = -np.inf

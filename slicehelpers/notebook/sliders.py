@@ -14,6 +14,7 @@ import numpy as np
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from slicehelpers._threads import single_blas_thread
 from slicehelpers.notebook.controls import make_control
 from slicehelpers.notebook.figures import picture, save_figure
 from slicehelpers.notebook.panels import draw_reusing, render
@@ -138,7 +139,7 @@ class Explorer:
         started = time.perf_counter()
         self._say("Drawing…")
         try:
-            with warnings.catch_warnings(record=True) as caught:
+            with single_blas_thread(), warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
                 self._figure = draw_reusing(self._figure, lambda: self._call(settings))
                 self.png = render(self._figure, compression=compression)

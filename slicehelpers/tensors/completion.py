@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from slicehelpers._checks import number, whole_number
+from slicehelpers._threads import blas_threads_for
 from slicehelpers.tensors.estimator import slice_learn
 from slicehelpers.tensors.fit import SliceFit, zero_fit
 from slicehelpers.tensors.inputs import (
@@ -93,7 +94,8 @@ def complete(
     if callback:
         callback(fit)
     if refine and fit.cores.any():
-        fit = refine_fit(fit, observed, seen, tol, max_iter, callback)
+        with blas_threads_for(seen.size):
+            fit = refine_fit(fit, observed, seen, tol, max_iter, callback)
     return fit
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from slicehelpers._checks import number, whole_number
+from slicehelpers._threads import blas_threads_for
 from slicehelpers.tensors.dense import gram
 from slicehelpers.tensors.errors import mse
 from slicehelpers.tensors.inputs import Array, as_dense, largest_entry, observed_part
@@ -136,7 +137,8 @@ class _Splitting:
         rows, seconds, converged = [], 0.0, False
         while len(rows) < self.max_iter and not converged:
             started = time.perf_counter()
-            residual = self._iterate(mean, pull, prox_index)
+            with blas_threads_for(mean.size):
+                residual = self._iterate(mean, pull, prox_index)
             mean = self.copies.mean(axis=0)
             seconds += time.perf_counter() - started
             rows.append({"iteration": len(rows) + 1, "residual": residual, "seconds": seconds})

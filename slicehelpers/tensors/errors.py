@@ -17,7 +17,7 @@ def mse(estimate: Any, truth: Any) -> float:
     4.5
     """
     difference = _difference(estimate, truth)
-    return float(np.vdot(difference, difference) / difference.size)
+    return float(np.square(difference, out=difference).mean())
 
 
 def slice_mse(estimate: Any, truth: Any) -> Array:
@@ -66,4 +66,4 @@ def _difference(estimate: Any, truth: Any) -> Array:
     )
     if a.shape != b.shape:
         raise ValueError(f"The estimate has shape {a.shape} but the truth has shape {b.shape}.")
-    return a - b
+    return np.asarray(a - b)

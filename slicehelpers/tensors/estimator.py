@@ -3,7 +3,7 @@
 from typing import Any
 
 from slicehelpers._checks import number
-from slicehelpers._threads import in_threads
+from slicehelpers._threads import blas_threads_for, in_threads
 from slicehelpers.tensors.debias import debiased_subspace
 from slicehelpers.tensors.dense import dense_subspace
 from slicehelpers.tensors.fit import SliceFit, project, zero_fit
@@ -46,8 +46,12 @@ def slice_learn(X: Any, rank: Rank, debias: bool = False, *, tol: float = 1e-2) 
     True
     """
     X = as_slices(X)
+    with blas_threads_for(sum(piece.nnz for piece in X) if isinstance(X, list) else X.size):
+        return _learn(X, rank, debias, number("tol", tol, 0, 1, strict=True))
+
+
+def _learn(X: Slices, rank: Rank, debias: bool, tol: float) -> SliceFit:
     _, m1, m2 = shape_of(X)
-    tol = number("tol", tol, 0, 1, strict=True)
     scaled = _near_unit_size(X, largest_entry(X))
     if not (isinstance(rank, str) and rank == "auto"):
         ranks = as_ranks(rank, m1, m2)

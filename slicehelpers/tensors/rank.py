@@ -13,7 +13,7 @@ _PATIENCE = 4  # ranks tried past the best so far
 
 
 def choose_ranks(X: Array) -> tuple[int, int]:
-    """Count each unfolding's singular values above the Gavish–Donoho threshold (arXiv:1305.5870)."""
+    """Count the singular values above the Gavish–Donoho threshold (arXiv:1305.5870)."""
     r1, r2 = (_count_above_noise(X, mode) for mode in (1, 2))
     return (r1, r2) if min(r1, r2) > 0 else _only_noise()
 
@@ -40,7 +40,7 @@ def _only_noise() -> tuple[int, int]:
     warnings.warn(
         'rank="auto" found only noise, so the fit is zero. The signal is too weak, or its rank '
         "is above half the size of a slice; pass a rank to fit one anyway.",
-        stacklevel=4,
+        stacklevel=5,
     )
     return 0, 0
 
