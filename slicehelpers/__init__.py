@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from slicehelpers.events.recommender import Recommender
     from slicehelpers.events.simulate import simulate_log, simulate_xiami
     from slicehelpers.events.splits import split
+    from slicehelpers.form import event_form
     from slicehelpers.notebook.figures import full_size, show_figure, show_table
     from slicehelpers.notebook.panels import panels
     from slicehelpers.notebook.sliders import explore
@@ -48,6 +49,7 @@ _EXPORTS = {
     "events.recommender": "Recommender",
     "events.simulate": "simulate_log simulate_xiami",
     "events.splits": "split",
+    "form": "event_form",
     "notebook.figures": "full_size show_figure show_table",
     "notebook.panels": "panels",
     "notebook.sliders": "explore",

@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
                              help=f"default: {default}")  # fmt: skip
     for command in (figures, refresh, html):
         command.add_argument("--notebooks", type=Path, metavar="DIR",
-                             help="default: ./notebooks, this folder, or the installed ones")  # fmt: skip
+                             help="default: the nearest, else the installed ones")  # fmt: skip
     return parser
 
 

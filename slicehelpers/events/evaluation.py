@@ -129,7 +129,8 @@ class _Protocol:
         if outer.test.nnz == 0:
             raise TooFewEventsError(f"No held-out {self.target} event can be ranked in this log.")
         inner = cache(lambda: _Round(self, outer.train, _VALIDATION_USERS, inner_rng))
-        frames, chosen = [], {}
+        frames = []
+        chosen: dict[tuple[str, str], Any] = {}
         for name in self.names:
             scores = outer.methods[name]
             if isinstance(scores, Mapping):
@@ -155,11 +156,11 @@ class _Round:
     def __init__(self, plan: _Protocol, log: EventLog, most: int, rng: np.random.Generator) -> None:
         self.train, test = split(log, plan.target, plan.holdout, fraction=plan.fraction, seed=rng)
         self._exclude = touched(self.train) if plan.new_only else self.train[plan.target]
-        self.test = _sample_users(test, self._exclude, most, rng)
         self._k = plan.k
         options = {"new_only": plan.new_only or plan.holdout == "pair", "holdout": plan.holdout}
         options["seed"] = int(rng.integers(2**32))
         self.methods = Methods(self.train, plan.target, plan.ranks, plan.scorers, options)
+        self.test = _sample_users(test, self._exclude, most, rng)
 
     def measure(self, scores: Any) -> pd.DataFrame:
         return ranking_metrics(scores, self.test, self._exclude, k=self._k)

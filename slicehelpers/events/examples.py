@@ -55,6 +55,11 @@ def touched_examples(
     def describe(rows: Array, items: Array) -> Array:
         return features.expand(features.general(rows, items), features.own(rows, items))
 
+    # Metrics average over users. Unweighted, the few who touch the most would decide the fit.
+    counts = np.diff(hidden.indptr)
+    per_user = counts[counts > 0].mean() / counts.clip(1)
+    for rows, _, weights in (positives, negatives):
+        weights *= per_user[rows]
     return _examples(positives, negatives, describe)
 
 

@@ -49,12 +49,9 @@ class Methods:
     def _fit(self, slices: list[Any]) -> SliceFit:
         fit = slice_learn(slices, self._ranks[-1])
         # An empty row should tie everywhere, and not be ranked by its rounding error.
-        rows, columns = (sum(piece.sum(axis=axis) for piece in slices) > 0 for axis in (1, 0))
-        U, V = (
-            (fit.U * rows[:, None]).astype(np.float32),
-            (fit.V * columns[:, None]).astype(np.float32),
-        )
-        return SliceFit(U, V, fit.cores.astype(np.float32))
+        rows, columns = (np.any([x.sum(axis=axis) for x in slices], axis=0) for axis in (1, 0))
+        U, V = fit.U * np.c_[rows], fit.V * np.c_[columns]
+        return SliceFit(*(part.astype(np.float32) for part in (U, V, fit.cores)))
 
     def _truncations(self, fit: SliceFit, k: int = 0) -> dict[int, Score]:
         return {r: _product(fit.U, fit.V, r, fit.cores[k, :r, :r]) for r in self._ranks}

@@ -21,6 +21,7 @@ from slicehelpers.tensors.inputs import Array
 _BLOCK_ENTRIES = 500_000
 _MOST_THREADS = 8
 _MOST_EXPLAINED = 200_000
+_MOST_PREDICTED = 200_000_000
 
 
 class Recommender(BaseEstimator):
@@ -125,6 +126,16 @@ class Recommender(BaseEstimator):
         }
         return pd.DataFrame(columns)
 
+    def predict(self, users: Any) -> Array:
+        """Return these users' scores for all of ``log_.items``; -inf where none is to be shown."""
+        check_is_fitted(self)
+        _, rows = self._find(users, "error")
+        if len(rows) * len(self.log_.items) > _MOST_PREDICTED:
+            raise ValueError(
+                f"That is over {_MOST_PREDICTED:,} scores; pass fewer users at a time."
+            )
+        return self._scores(rows)
+
     def explain(self, users: Any, k: int = 10) -> pd.DataFrame:
         """Split each recommended item's score among the behaviours.
 
@@ -175,7 +186,7 @@ class Recommender(BaseEstimator):
             absent = ids[rows < 0].tolist()[0]
             hint = f" Ids from a file are text: try {str(absent)!r}." * (str(absent) in known)
             raise KeyError(
-                f'No user {absent!r} in the log.{hint} For popular items, pass unknown="popular".'
+                f"No user {absent!r} in the log.{hint} For popular items, pass unknown='popular'."
             )
         return ids, rows
 

@@ -22,6 +22,7 @@ CAPTIONS = "captions.jsonl"
 # Embed TrueType fonts, which journals accept, and leave out what would differ between runs.
 _SAVE_STYLE: dict[Any, Any] = {"pdf.fonttype": 42, "svg.fonttype": "path", "svg.hashsalt": "slice"}
 _METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_TABLE_LOOK: dict[str, Any] = {"index": False, "na_rep": "", "float_format": short_number}
 
 
 def full_size() -> bool:
@@ -45,16 +46,20 @@ def show_figure(figure: Figure, name: str, data: pd.DataFrame, caption: str = ""
 def show_table(table: pd.DataFrame, name: str | None = None, caption: str = "") -> None:
     """Show a whole table, its text as typed. With a `name`, it exports as CSV and LaTeX."""
     folder = _export_folder(name, table) if name else None
-    shown = flat(table)
     with pd.option_context("display.max_colwidth", None):
-        look: dict[str, Any] = {"index": False, "na_rep": "", "float_format": short_number}
-        markup, text = shown.to_html(border=0, **look), shown.to_string(**look)
-    markup = re.sub("<(td|th)>", r'<\1 style="text-align: left">', markup)
-    markup = f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
-    display({"text/html": markup, "text/plain": text}, raw=True)
+        text = flat(table).to_string(**_TABLE_LOOK)
+    display({"text/html": table_html(table), "text/plain": text}, raw=True)
     if name and folder:
         save_table(table, folder / f"{name}.tex")
         _register(folder, name, table, caption, "table")
+
+
+def table_html(table: pd.DataFrame) -> str:
+    """Return a whole table in which no text turns into markup or mathematics."""
+    with pd.option_context("display.max_colwidth", None):
+        markup = flat(table).to_html(border=0, **_TABLE_LOOK)
+    markup = re.sub("<(td|th)>", r'<\1 style="text-align: left">', markup)
+    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
 def picture(png: bytes, description: str) -> tuple[dict[str, str], dict[str, Any]]:

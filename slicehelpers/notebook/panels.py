@@ -95,7 +95,7 @@ def panels(
     than building one. `size` is the whole figure's, in inches; `options` go to
     ``Figure.subplots``.
     """
-    size = size or (min(10.0, 2.6 + 3.7 * columns), 0.5 + 3.1 * rows)
+    size = size or default_size(columns, rows)
     request = repr((columns, rows, size, options))
     offered = _previous.get([])
     figure = offered.pop() if offered else None
@@ -106,6 +106,10 @@ def panels(
         figure.lay_out()
         figure.request, figure.grid = request, figure.subplots(rows, columns, **options)
     return figure, figure.grid
+
+
+def default_size(columns: int, rows: int) -> tuple[float, float]:
+    return min(10.0, 2.6 + 3.7 * columns), 0.5 + 3.1 * rows
 
 
 def draw_reusing(previous: Figure | None, draw: Callable[[], Figure]) -> Figure:

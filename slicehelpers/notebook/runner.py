@@ -64,15 +64,16 @@ def refresh(path: Path) -> None:
     print(f"{path.name}: {time.perf_counter() - started:.0f} s, {path.stat().st_size / 1e6:.2f} MB")
 
 
-def strip_widgets(notebook: NotebookNode) -> None:
+def strip_widgets(notebook: NotebookNode, placeholder: str = _PLACEHOLDER) -> None:
     """Remove live widgets, which without their kernel would show as "model not found"."""
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if not _is_progress_bar(output)]
             for output in cell.outputs:
-                if _WIDGET_VIEW in output.get("data", {}):
-                    output.data = NotebookNode({"text/plain": _PLACEHOLDER})
+                data = output.get("data", {})
+                if _WIDGET_VIEW in data or data.get("text/plain") == _PLACEHOLDER:
+                    output.data = NotebookNode({"text/plain": placeholder})
 
 
 def _is_progress_bar(output: NotebookNode) -> bool:

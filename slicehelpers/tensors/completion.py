@@ -75,7 +75,7 @@ def complete(
         observed: Any = [_stored_entries(*both) for both in zip(X, slices)]
         per_slice = np.array([piece.nnz for piece in observed])
         per_row = sum(np.diff(piece.indptr) for piece in observed)
-        per_column = sum(np.bincount(p.indices, minlength=p.shape[1]) for p in observed)
+        per_column: Any = sum(np.bincount(p.indices, minlength=p.shape[1]) for p in observed)
     else:
         observed, seen = observed_part(slices, mask)
         in_rows = np.count_nonzero(seen, axis=2)

@@ -49,7 +49,7 @@ def convex_recover(
     *,
     prox_index: float | None = None,
     tol: float = 1e-6,
-    max_iter: int = 2000,
+    max_iter: int = 10_000,
     truth: Any = None,
 ) -> ConvexFit:
     """Minimise λ Σᵢ ‖Y₍ᵢ₎‖_* + ‖Y − X‖² over Y, the last term on observed entries only.
@@ -90,7 +90,7 @@ def convex_oracle(
     By default the grid has ratio √2, starts at the noise's scale and grows until its best λ is
     inside it. With `penalties` given, a best λ at either end raises a warning.
     """
-    solver = _Splitting(X, None, tol, 2000)
+    solver = _Splitting(X, None, tol, 10_000)
     fits: dict[float, tuple[float, ConvexFit]] = {}
 
     def best_after(*candidates: float) -> float:
@@ -134,7 +134,8 @@ class _Splitting:
             prox_index = max(penalty, for_gaps) or self.size
         pull = self.seen * (2 * prox_index / (2 * prox_index + penalty))
         mean = self.copies.mean(axis=0)
-        rows, seconds, converged = [], 0.0, False
+        rows: list[dict[str, float]] = []
+        seconds, converged = 0.0, False
         while len(rows) < self.max_iter and not converged:
             started = time.perf_counter()
             with blas_threads_for(mean.size):

@@ -54,7 +54,7 @@ def dense_subspace(X: Array, mode: int, rank: int) -> Array:
         values, vectors = top_eigenpairs(gram(X, mode), rank + 1)
         if rank == side or values[-2] - values[-1] > _SMALLEST_SAFE_GAP * values[0]:
             return vectors[:, :rank]
-        wide = np.linalg.qr(unfold(X, mode).T, mode="r").T
+        wide = np.transpose(np.linalg.qr(unfold(X, mode).T, mode="r"))
         return np.linalg.svd(wide)[0][:, :rank]
     return pad_basis(np.linalg.svd(unfold(X, mode), full_matrices=False)[0][:, :rank], rank)
 

@@ -38,6 +38,7 @@ def slice_learn(X: Any, rank: Rank, debias: bool = False, *, tol: float = 1e-2) 
 
     Examples
     --------
+    >>> import numpy as np
     >>> X = np.einsum("k,i,j->kij", [1, 2], [1, 2, 3], [1, 1])
     >>> fit = slice_learn(X, 1)
     >>> fit

@@ -100,7 +100,7 @@ def _check_real(dtype: np.dtype) -> None:
 def _real(values: Array) -> Array:
     _check_real(values.dtype)
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     return np.ascontiguousarray(values, dtype=float)
 
 

@@ -24,7 +24,7 @@ def choose_ranks_with_gaps(observed: Array, seen: Array) -> tuple[int, int]:
     The threshold would fail here: the noise that gaps cause is larger where entries are larger.
     """
     held_out = seen & (np.random.default_rng(0).random(seen.shape) < 0.1)
-    share = max(np.count_nonzero(seen & ~held_out), 1) / seen.size
+    share = (np.count_nonzero(seen & ~held_out) or 1) / seen.size
     rest, largest = np.where(held_out, 0, observed) / share, min(observed.shape[1:])
     fit = project(rest, dense_subspace(rest, 1, largest), dense_subspace(rest, 2, largest))
     answers = observed[held_out]

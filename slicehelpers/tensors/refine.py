@@ -26,7 +26,7 @@ def refine_fit(
     estimate = fit.to_dense(max_gb=np.inf)
     residual = _residual(observed, seen, estimate)
     misfit = np.vdot(residual, residual)
-    step = seen.size / np.count_nonzero(seen)
+    step = float(seen.size / np.count_nonzero(seen))
     filled = np.empty_like(estimate)
     for _ in range(max_iter):
         while True:

@@ -2,18 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from slicehelpers.events.log import EventLog
-from slicehelpers.events.reading.assemble import assemble
+from slicehelpers.events.reading.assemble import assemble_log
 from slicehelpers.events.reading.columns import ROLES, Column, Overrides, choose_columns, guesses
 from slicehelpers.events.reading.sheets import open_sheet
 from slicehelpers.events.reading.table import Table, open_frame, open_parquet
 from slicehelpers.events.reading.text import open_text
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def read_events(
@@ -55,7 +55,7 @@ def read_events(
     """
     overrides = dict(zip(ROLES, (user, item, behavior, timestamp)))
     table = _open(source, overrides, header, sheet, encoding)
-    return assemble(table, choose_columns(table.names, overrides), dayfirst)
+    return assemble_log(table, choose_columns(table.names, overrides), dayfirst)
 
 
 def preview_events(

@@ -19,7 +19,7 @@ _CHUNK_ROWS = 500_000
 _MAX_BEHAVIORS = 200
 
 
-def assemble(table: Table, columns: Mapping[str, list[int]], dayfirst: bool | None) -> EventLog:
+def assemble_log(table: Table, columns: Mapping[str, list[int]], dayfirst: bool | None) -> EventLog:
     labels = {role: Labels(table.ids_as_text, fold_case=role == "behavior") for role in ROLES[:3]}
     lines, stamps = _collect(table, columns, labels)
     codes = {role: found.codes() for role, found in labels.items()}

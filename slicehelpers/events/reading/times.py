@@ -13,7 +13,8 @@ TEXT = pd.StringDtype("pyarrow")
 _NUMBER = r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?"
 _YEAR_LAST = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})(\D.*)?$"
 # dateutil fills in what is absent, so it gets only dates that begin with a year or name a month.
-_SPELLED_OUT = r"^\d{4}\D|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d+\D+\d\d|\d\W*(?i:[a-z]{3,9})\W+\d\d"
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_SPELLED_OUT = rf"^\d{{4}}\D\d+\D\d|{_MONTH}\W+\d+\D+\d\d|\d\w*\W*{_MONTH}\W*\d\d"
 _EXCEL_DAYS = (20_000, 80_000)  # the years 1954 to 2119
 _EXCEL_EPOCH = 25_569
 
