@@ -65,7 +65,7 @@ def move_every_control():
                 if value != start:
                     move(explorer, name, value)
                 assert explorer.error is None, f"{where}: {explorer.error!r}"
-                assert not explorer._notes, f"{where}: {explorer._notes}"
+                assert not explorer._status.notes, f"{where}: {explorer._status.notes}"
                 pictures.add(explorer.png)
                 if shots and value != start:
                     took = 1000 * (time.perf_counter() - started)

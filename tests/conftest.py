@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that a test may need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("SLICEHELPERS_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def shared():
+    """The folder beside the checkout with sample logs, and data that we may not redistribute."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the ../shared folder")
+    return folder

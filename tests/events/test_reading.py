@@ -1,0 +1,207 @@
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import slicehelpers as sh
+from slicehelpers.events.reading import assemble, table
+
+HEADER = "user,item,behavior,timestamp\n"
+BODY = (
+    "0042,crème brûlée,view,2025-01-20\n"
+    "42,tea,view,2025-01-21\n"
+    "42,tea,buy,2025-01-22\n"
+    "null,tea,cart,2025-01-23\n"
+    "René,-9223372036854775807,view,2025-01-24\n"
+)
+CLEAN = HEADER + BODY
+
+
+def expected():
+    frame = pd.read_csv(io.StringIO(CLEAN), dtype=str, na_filter=False)
+    return ordered(frame.assign(timestamp=frame["timestamp"].astype("M8[us]")))
+
+
+def ordered(frame):
+    return frame.sort_values("timestamp", ignore_index=True)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, name="log.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return sh.read_events(tmp_path / name, **options)
+
+    return write_and_read
+
+
+def assert_is_the_clean_log(log):
+    assert_frame_equal(ordered(log.to_frame()), expected())
+
+
+def zipped(data):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("export/log.csv", data)
+    return buffer.getvalue()
+
+
+SPELLINGS = {
+    "clean": CLEAN,
+    "semicolons and a hint": "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "pipes": CLEAN.replace(",", " | "),
+    "UTF-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-8 with a mark": CLEAN.encode("utf-8-sig"),
+    "Windows code page": CLEAN.encode("cp1252"),
+    "title and gaps": f'"Export, with\ntwo lines"\n\n{HEADER}\n,,,\n{BODY}\n  \n',
+    "other names": "Customer ID, SKU, Event_Type, Date (UTC)\n" + BODY.replace("view", " VIEW"),
+    "all quoted": "".join('"' + '", "'.join(row.split(",")) + '"\n' for row in CLEAN.splitlines()),
+    "trailing commas": HEADER + BODY.replace("\n", ",\n"),
+    "two files joined, repeats later": CLEAN + CLEAN.replace("2025", "2026"),
+    "rows reversed": HEADER + "".join(reversed(BODY.splitlines(keepends=True))),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_every_spelling_gives_the_same_log(read, spelling):
+    log = read(SPELLINGS[spelling])
+    assert_is_the_clean_log(log)
+    assert list(log.users) == ["0042", "42", "René", "null"]
+    assert log["VIEW"].sum() == 3
+
+
+@pytest.mark.parametrize(
+    ("suffix", "pack"),
+    [("gz", gzip.compress), ("bz2", bz2.compress), ("XZ", lzma.compress), ("zip", zipped)],
+)
+def test_compressed_files(read, suffix, pack):
+    assert_is_the_clean_log(read(pack(CLEAN.encode()), f"log.csv.{suffix}"))
+    with pytest.raises(ValueError, match="damaged"):
+        read(pack(CLEAN.encode())[:-30], f"cut.csv.{suffix}")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_workbooks_and_parquet(tmp_path, suffix):
+    assert_is_the_clean_log(sh.read_events(sh.save_table(expected(), tmp_path / f"log.{suffix}")))
+
+
+def test_chunks_join_up(read, monkeypatch):
+    monkeypatch.setattr(assemble, "_CHUNK_ROWS", 2)
+    assert_is_the_clean_log(read(CLEAN))
+    with pytest.raises(ValueError, match="line 4"):
+        read(CLEAN.replace("42,tea,buy", "42,tea, green,buy"))
+
+
+def test_a_workbook_with_a_cover_sheet_a_title_and_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("events")
+    for row in [["Export"], [], ["user", "item", "action"], [7, 12, "buy"], [7, 1.5, "buy"]]:
+        sheet.append(row)
+    sheet["A5"].number_format = "000"
+    book.save(tmp_path / "log.xlsx")
+    log = sh.read_events(tmp_path / "log.xlsx")
+    assert (list(log.users), list(log.items)) == (["007", "7"], ["1.5", "12"])
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "log.xlsx")
+    with pytest.raises(ValueError, match="sheet="):
+        sh.read_events(tmp_path / "log.xlsx")
+    assert sh.read_events(tmp_path / "log.xlsx", sheet="events").shape == (1, 2, 2)
+
+
+def test_long_integer_ids_keep_every_digit_beside_a_gap(tmp_path):
+    ids = pd.array([2**62 + 1, 2**62 + 2, None], "Int64")
+    frame = pd.DataFrame({"user": ids, "item": 1, "behavior": "buy"})
+    frame.to_parquet(tmp_path / "log.parquet")
+    with pytest.warns(UserWarning, match="row 3"):
+        assert list(sh.read_events(tmp_path / "log.parquet").users) == [str(i) for i in ids[:2]]
+    with pytest.warns(UserWarning, match="row 2"):
+        assert list(sh.read_events(frame).users) == list(ids[:2])
+
+
+def test_columns_by_name_or_position(read):
+    names = {"user": "kunde", "item": "Ware", "behavior": "Tat", "timestamp": "Tag"}
+    assert_is_the_clean_log(read("Kunde,Ware,Tat,Tag\n" + BODY, **names))
+    positions = {"user": 0, "item": 1, "behavior": 2, "timestamp": 3}
+    assert_is_the_clean_log(read(BODY, **positions))
+    assert_is_the_clean_log(read(CLEAN, **positions))
+    assert_is_the_clean_log(read("Kunde,Ware,Tat,Tag\n" + BODY, header=True, **positions))
+    with pytest.warns(UserWarning, match="header=True"):
+        read("Kunde,Ware,Tat,Tag\n" + BODY, **positions)
+
+
+def test_another_code_page_on_request(read):
+    content = (HEADER + "Иван,чай,buy,1\n").encode("cp1251")
+    assert list(read(content, encoding="cp1251").users) == ["Иван"]
+
+
+def test_a_row_without_a_user_is_named(read):
+    with pytest.warns(UserWarning, match=r"line 9 \(no user\)"):
+        assert_is_the_clean_log(read("Title\n\n" + CLEAN + ",coffee,buy,2025-01-25\n"))
+
+
+def test_ids_that_a_spreadsheet_rounded_are_pointed_out(read):
+    with pytest.warns(UserWarning, match="rounded"):
+        read(HEADER + "8.8453E+18,tea,buy,1\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "empty"),
+        (HEADER, {}, "no events|no row"),
+        ("user,item\na,b\n", {}, r"\['user', 'item'\].*behavior="),
+        (BODY, {}, "position"),
+        ("user_id,customer_id,item,event\n1,2,3,buy\n", {}, "user_id.*customer_id.*user="),
+        (CLEAN, {"item": "article"}, "'article' is not a column"),
+        (CLEAN, {"user": 0, "item": 0}, "different columns"),
+        (CLEAN + "a,b,c,d,e,f,g\n", {}, "line 7"),
+        (CLEAN + '"a,b,buy,1\n', {}, "unclosed quote"),
+        (CLEAN, {"encoding": "ascii"}, "encoding"),
+    ],
+)
+def test_a_problem_is_named(read, content, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(content, **options)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_too_large_a_file_is_refused_from_its_start(read, monkeypatch, pack):
+    monkeypatch.setattr(table, "MAX_ROWS", 500_000)
+    monkeypatch.setattr(pd, "read_csv", None)
+    content = HEADER + "".join(f"{i},{i % 977},view,{i}\n" for i in range(700_000))
+    with pytest.raises(ValueError, match="limit is 500,000"):
+        read(pack(content.encode()), "log.gz" if pack is gzip.compress else "log.csv")
+
+
+def test_the_preview_shows_rows_and_guesses(tmp_path):
+    (tmp_path / "log.csv").write_text("Title\nuser,item,Tat,Tag\n" + BODY, encoding="utf-8")
+    head, found = sh.preview_events(tmp_path / "log.csv")
+    assert head.iloc[0].tolist() == ["0042", "crème brûlée", "view", "2025-01-20"]
+    assert found == {"user": 0, "item": 1, "behavior": None, "timestamp": None}
+
+
+def test_the_summary_counts_and_overlaps(read):
+    summary = read(CLEAN).summary()
+    assert summary.loc["view", ["events", "users", "items", "density"]].tolist() == [3, 3, 3, 0.25]
+    assert summary.loc["buy", "also view"] == 1
+    assert summary.loc["view", "also buy"] == pytest.approx(1 / 3)
+
+
+def test_the_sample_logs(shared):
+    folder = shared / "logs"
+    clean = sh.read_events(folder / "clean.csv")
+    assert repr(clean) == "EventLog(5 users × 3 items: view 6, buy 2, cart 2)"
+    for pattern in ("excel_*", "title_*", "other_*"):
+        for path in folder.glob(pattern):
+            assert_frame_equal(sh.read_events(path).to_frame(), clean.to_frame())
+    with pytest.warns(UserWarning, match="line 12"):
+        sh.read_events(folder / "missing_user.csv")
+    with pytest.raises(ValueError, match="behavior="):
+        sh.read_events(folder / "no_behavior_column.csv")

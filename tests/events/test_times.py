@@ -1,0 +1,80 @@
+import pandas as pd
+import pytest
+
+import slicehelpers as sh
+
+MOMENTS = pd.to_datetime(["2024-03-04 15:30", "2024-03-13 09:00", "2024-11-02 00:00"])
+
+
+def read(times, **options):
+    events = {"user": range(len(times)), "item": 1, "behavior": "buy", "timestamp": times}
+    return sh.read_events(pd.DataFrame(events), **options)
+
+
+def times_in(log):
+    assert log.time_problem is None
+    return log.to_frame()["timestamp"].dt.round("s").tolist()
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%Y-%m-%d %H:%M:%S UTC",
+        "%Y/%m/%d %H:%M",
+        "%Y%m%d%H%M%S",
+        "%d.%m.%Y %H:%M",
+        "%d/%m/%Y, %H:%M",
+        "%m/%d/%Y %I:%M %p",
+        "%m/%d/%y %H:%M",
+        "%d-%b-%Y %H:%M",
+        "%B %d, %Y %H:%M",
+    ],
+)
+def test_written_times(layout):
+    assert times_in(read(MOMENTS.strftime(layout))) == list(MOMENTS)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize(
+    ("origin", "unit"), [("1970", "s"), ("1970", "ms"), ("1970", "ns"), ("1899-12-30", "D")]
+)
+def test_counted_times(origin, unit, as_text):
+    counts = (MOMENTS - pd.Timestamp(origin)) / pd.Timedelta(1, unit)
+    assert times_in(read(counts.astype(str) if as_text else counts)) == list(MOMENTS)
+
+
+def test_time_zones_are_compared_in_utc():
+    log = read(["2024-03-04T17:30+02:00", "2024-03-13T04:00-05:00", "2024-11-02T00:00Z"])
+    assert times_in(log) == list(MOMENTS)
+
+
+def test_a_date_column_and_a_time_column_are_joined():
+    events = {"user": [1, 2, 3], "item": 1, "event": "buy"}
+    clock = {"Date": MOMENTS.strftime("%Y-%m-%d"), "Time": MOMENTS.strftime("%H:%M")}
+    assert times_in(sh.read_events(pd.DataFrame(events | clock))) == list(MOMENTS)
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        (["03/04/2024", "05/04/2024"], "dayfirst=True"),
+        (["24/03/13", "24/03/14"], "dayfirst=True"),
+        (["13/04/2024", "04/13/2024"], "mix"),
+        (["2024-03-04", "soon"], "row 1: 'soon'"),
+        (["2024-03-04", None], "row 1"),
+        (["12:30", "13:30"], "cannot be read"),
+        ([13032024, 1042024], "looks like a date"),
+        (["2024-03-04", "2024-03-04"], "same time"),
+    ],
+)
+def test_unclear_times_stop_only_a_time_split(times, message):
+    log = read(times)
+    assert sh.split(log, "buy", "pair")[1].nnz == 1
+    with pytest.raises(ValueError, match=message):
+        sh.evaluate(log, "buy", "time", progress=False)
+
+
+@pytest.mark.parametrize(("dayfirst", "month"), [(True, 4), (False, 3)])
+def test_dayfirst_settles_them(dayfirst, month):
+    assert times_in(read(["03/04/2024"], dayfirst=dayfirst))[0].month == month

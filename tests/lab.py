@@ -1,0 +1,87 @@
+"""Start `slicehelpers lab` on loopback, and drive it in Chromium."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PATIENCE_MS = 300_000
+_OPTIONS = [
+    "--LabApp.expose_app_in_browser=True",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.news_url=None",
+    "--LabApp.extension_manager=readonly",
+]
+_PANEL = "window.jupyterapp?.shell.currentWidget"
+
+
+@contextmanager
+def lab_server(folder, **env):
+    """Yield the address that the command prints, as it does where there is no browser."""
+    installed = os.environ.get("SLICEHELPERS_COMMAND")
+    command = [installed] if installed else [sys.executable, "-m", "slicehelpers"]
+    with TemporaryDirectory() as home, Path(home, "log").open("w") as log:
+        private = {f"JUPYTER_{kind}_DIR": f"{home}/{kind}" for kind in ("CONFIG", "RUNTIME")}
+        server = subprocess.Popen(
+            [*command, "lab", str(folder), "--no-browser", *_OPTIONS],
+            env=os.environ | private | env,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            deadline = time.monotonic() + PATIENCE_MS / 1000
+            while "Control-C" not in (printed := Path(log.name).read_text()):
+                assert server.poll() is None and time.monotonic() < deadline, printed
+                time.sleep(0.2)
+            yield re.search(r"http://\S+token=\w+", printed)[0]
+        finally:
+            server.terminate()
+            server.wait()
+
+
+@contextmanager
+def browser_page():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+        page = browser.new_page(viewport={"width": 1400, "height": 1000})
+        page.set_default_timeout(PATIENCE_MS)
+        yield page
+        browser.close()
+
+
+def open_notebook(page, address, name=None):
+    page.goto(address.replace("01_slice_learning", name) + "&reset" if name else address)
+    page.wait_for_function(f"{_PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
+
+
+def command(page, name):
+    page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
+
+
+def run_all(page):
+    command(page, "notebook:run-all-cells")
+    page.wait_for_function(f"{_PANEL}.sessionContext.session.kernel.status === 'idle'")
+
+
+def cell_with(page, code):
+    """Scroll to the code cell that holds this text, and return it."""
+    page.evaluate(
+        f"""async code => {{
+            const notebook = {_PANEL}.content;
+            const index = notebook.widgets.findIndex(
+                cell => cell.model.type === 'code' && cell.model.sharedModel.source.includes(code));
+            notebook.activeCellIndex = index;
+            await notebook.scrollToItem(index, 'end');
+        }}""",
+        code,
+    )
+    return page.locator(".jp-CodeCell.jp-mod-active")
