@@ -1,0 +1,56 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Optional real logs, laid out as data/README.md describes.
+export SLICEHELPERS_DATA ?= $(abspath $(wildcard ../shared/data))
+
+.PHONY: lab test lint notebooks figures html bench test-install test-oldest test-conda
+
+lab: $(VENV)/.base
+	$(BIN)/slicehelpers lab notebooks $(ARGS)
+
+test: $(VENV)/.with-test
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: $(VENV)/.base
+	$(BIN)/slicehelpers refresh $(ARGS)
+
+# The committed figures are the full-size ones.
+figures: $(VENV)/.base
+	$(BIN)/slicehelpers figures --full $(ARGS)
+
+html: $(VENV)/.base
+	$(BIN)/slicehelpers html $(ARGS)
+
+bench: $(VENV)/.with-test $(VENV)/.with-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+test-install: $(VENV)/.with-test
+	bash .ci/check-install $(abspath $(BIN))
+
+# Every dependency at the lower bound that pyproject.toml gives it.
+test-oldest:
+	$(PYTHON) -m venv $(VENV)/oldest
+	sed -nE 's/^    "([a-z0-9-]+)(\[.*\])?>=([0-9.]+)",$$/\1==\3/p' pyproject.toml > $(VENV)/oldest/pins.txt
+	$(VENV)/oldest/bin/pip install --quiet -c $(VENV)/oldest/pins.txt -e '.[test]'
+	$(VENV)/oldest/bin/pytest $(ARGS)
+
+test-conda:
+	micromamba create --yes --quiet --prefix $(abspath $(VENV))/conda --file environment.yml
+	micromamba run --prefix $(abspath $(VENV))/conda slicehelpers figures --only 01 --out $(VENV)/conda/figures
+
+$(VENV)/.base: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed; name it like this: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+	@echo "Installing into $(VENV). The first time takes a few minutes."
+	$(BIN)/pip install --quiet -e .
+	@touch $@
+
+$(VENV)/.with-%: $(VENV)/.base
+	$(BIN)/pip install --quiet -e '.[$*]'
+	@touch $@
