@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy targets. Run `make bench`; docs/benchmarks.md has the method."""

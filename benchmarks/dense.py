@@ -1,0 +1,26 @@
+"""A dense 200 × 200 × 200 tensor at rank 10, beside TensorLy and pyttb."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyttb
+from tensorly.decomposition import partial_tucker
+
+import slicehelpers as sh
+from benchmarks.measure import Result, speedup, timed
+
+RANK = 10
+
+
+def run() -> Iterator[Result]:
+    X = sh.low_slice_rank(200, 200, RANK, rng=0) + sh.gaussian_noise(200, 200, rng=1)
+    ours, fit = timed(lambda: sh.slice_learn(X, RANK), 15)
+
+    seconds, ((_, factors), _) = timed(lambda: partial_tucker(X, [RANK] * 2, [1, 2], n_iter_max=0))
+    assert sh.subspace_distance(fit.U, factors[0]) < 1e-8
+    yield speedup("speed over TensorLy's default SVD, no iterations", seconds, ours, 20)
+
+    tensor = pyttb.tensor(np.asfortranarray(X))
+    seconds, bases = timed(lambda: [tensor.nvecs(mode, RANK) for mode in (1, 2)], 15)
+    assert sh.subspace_distance(fit.V, bases[1]) < 1e-8
+    yield speedup("speed over pyttb's nvecs on both modes", seconds, ours, 2)

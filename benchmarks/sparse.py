@@ -1,0 +1,54 @@
+"""Sparse slices at rank 20, beside `scipy.sparse.linalg.svds` on both unfoldings."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import subspace_angles
+from scipy.sparse.linalg import svds
+from threadpoolctl import threadpool_limits
+
+import slicehelpers as sh
+from benchmarks.measure import Result, optional_data, speedup, timed
+
+RANK, ACCURACY = 20, 1e-2
+SETTINGS = list(product(("arpack", "propack"), ("float32", "float64"), (0.3, 0.1, 0.01), (1, None)))
+
+
+def run() -> Iterator[Result]:
+    if folder := optional_data("taobao"):
+        yield from _compare("Taobao", sh.read_events(folder / "events.csv.gz").slices)
+    yield from _compare("simulated 53,713 × 10,199", sh.simulate_xiami(4).slices)
+
+
+def _svds(unfoldings: list[Any], threads: int | None = None, **options: Any) -> list[np.ndarray]:
+    with threadpool_limits(threads):
+        return [svds(A, RANK, rng=0, **options)[0] for A in unfoldings]
+
+
+def _compare(name: str, slices: list[Any]) -> Iterator[Result]:
+    # svds gets its unfoldings ready-made, and computes no cores. Our time includes both.
+    unfoldings = [sparse.hstack(slices, "csr"), sparse.vstack(slices, "csr").T]
+    default, exact = timed(partial(_svds, unfoldings))
+    ours, fit = timed(lambda: sh.slice_learn(slices, RANK), 9)
+
+    def sine(bases: list[np.ndarray]) -> float:
+        return max(np.sin(subspace_angles(a.astype(float), b)).max() for a, b in zip(bases, exact))
+
+    accurate = {}
+    for setting in SETTINGS:
+        solver, dtype, tol, threads = setting
+        cast = [A.astype(dtype) for A in unfoldings]
+        work = partial(_svds, cast, threads, solver=solver, tol=tol, return_singular_vectors="u")
+        with suppress(np.linalg.LinAlgError):
+            seconds, bases = timed(work, 3)
+            if sine(bases) < ACCURACY:
+                accurate[setting] = seconds
+    best = min(accurate, key=accurate.__getitem__)
+    yield Result(f"{name}, sine of the largest angle", sine([fit.U, fit.V]), at_most=ACCURACY)
+    yield speedup(f"{name}, speed over svds's defaults", default, ours, 3)
+    yield speedup(f"{name}, speed over its best setting {best}", accurate[best], ours, 1.5)
