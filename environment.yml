@@ -14,7 +14,7 @@ dependencies:
   - latex2mathml>=3.77.0
   - matplotlib-base>=3.9.2
   - nbclient>=0.10.0
-  - nbconvert-core>=7.16.4
+  - nbconvert-core>=7.16.6
   - nbformat>=5.10.4
   - numpy>=2.0.2
   - openpyxl>=3.1.5

@@ -15,9 +15,9 @@ _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".tex")
 def save_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> Path:
     """Write a table as .csv, .tsv, .xlsx, .parquet or .tex, and return its path.
 
-    In CSV and TSV, text that a spreadsheet would run as a formula gets a leading apostrophe.
-    xlsx and Parquet keep every id exactly. An existing file is replaced only once the new one is
-    complete.
+    The index is written unless it is unnamed whole numbers. In CSV and TSV, text that a
+    spreadsheet would run as a formula gets a leading apostrophe; xlsx and Parquet keep every id
+    exactly. An existing file is replaced only once the new one is complete.
     """
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
@@ -47,7 +47,7 @@ def save_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> Path:
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """Return the table with one header row, and with an index that carries labels as columns."""
     numbered = table.index.names == [None] and pd.api.types.is_integer_dtype(table.index)
-    table = table.reset_index(drop=numbered)
+    table = pd.DataFrame(table).reset_index(drop=numbered)
     parts = (name if isinstance(name, tuple) else (name,) for name in table.columns)
     return table.set_axis([" ".join(map(str, part)).strip() for part in parts], axis=1)
 

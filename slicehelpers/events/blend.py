@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from slicehelpers._threads import single_blas_thread
 from slicehelpers.events.examples import Examples, touched_examples, untouched_examples
 from slicehelpers.events.features import Features
 from slicehelpers.events.log import EventLog
@@ -95,5 +96,6 @@ def _regress(examples: list[Examples], C: float) -> tuple[Array, float]:
     # The solver's tolerance is on the mean loss, which shrinks with the share of positives.
     tol = 1e-3 * np.average(positive, weights=weights)
     model = LogisticRegression(C=C, solver="newton-cholesky", tol=tol)
-    model.fit(table, positive, sample_weight=weights)
+    with single_blas_thread():  # more threads stall on a busy machine
+        model.fit(table, positive, sample_weight=weights)
     return model.coef_[0], float(model.intercept_[0])

@@ -27,8 +27,8 @@ def load_movielens() -> EventLog:
     ((4, 671, 9066), ['watch', 'like', 'love', 'dislike'], 'Toy Story (1995)')
     """
     log = read_events(bundled("data") / "movielens_events.csv.gz")
-    titles = pd.read_csv(bundled("data") / "movielens_titles.csv.gz", dtype=str, index_col="item")
-    log.titles = titles["title"].reindex(log.items)
+    titles = pd.read_csv(bundled("data") / "movielens_titles.csv.gz", dtype=str)
+    log.titles = titles.set_index("item")["title"].reindex(log.items)
     return log
 
 

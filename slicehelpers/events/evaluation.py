@@ -61,7 +61,8 @@ def evaluate(
         Ranks, like a scorer's settings, are chosen on a split of the training log.
     new_only : bool
         Rank only items that the user has never touched, for every method alike. By default only
-        the user's training events of the target are left out.
+        the user's training events of the target are left out, and under "pair" the Recommender
+        gains from ranking touched items last: compare it with rivals with ``new_only=True``.
     max_users : int, optional
         Score a random sample of the users with held-out events.
     per_user : bool
@@ -89,7 +90,9 @@ def evaluate(
     replications, k = whole_number("replications", replications), whole_number("k", k)
     most = len(log.users) if max_users is None else whole_number("max_users", max_users)
     protocol = _Protocol(target, holdout, fraction, names, scorers, ranks, k, new_only, most)
-    seeds = np.random.SeedSequence(seed).spawn(1 if holdout == "time" else replications)
+    seeds = np.random.SeedSequence(whole_number("seed", seed, 0)).spawn(
+        1 if holdout == "time" else replications
+    )
     tasks = [(log, number, child) for number, child in enumerate(seeds)]
     runs = run_tasks(protocol.replicate, tasks, n_jobs=n_jobs, progress=progress, label="evaluate")
 
@@ -104,7 +107,7 @@ def evaluate(
         rank=pd.array([_rank_in(setting) for setting in settings], dtype="Int64"),
         setting=[_describe(setting) for setting in settings],
         users=users, skipped=len(log.users) - users, baseline=baseline,
-        target=target, holdout=holdout, k=k, replications=len(runs),
+        target=target, holdout=holdout, new_only=new_only, k=k, replications=len(runs),
     )  # fmt: skip
 
 
@@ -194,6 +197,11 @@ def _method_names(methods: Iterable[str] | None, scorers: Mapping[str, Any]) -> 
     names = list(dict.fromkeys([*wanted, *scorers]))
     if unknown := [name for name in names if name not in BUILT_IN and name not in scorers]:
         raise KeyError(f"No method {unknown[0]!r}; choose from {[*BUILT_IN]}, or pass scorers=.")
+    for name, scorer in scorers.items():
+        if not (callable(scorer) or hasattr(scorer, "recommend")):
+            raise ValueError(
+                f"Scorer {name!r} must be a function of (train, target) or a Recommender."
+            )
     if not names:
         raise ValueError("There is no method to evaluate; pass methods= or scorers=.")
     return names

@@ -1,5 +1,6 @@
 """A labelled event log: one sparse users × items slice per behaviour."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -49,7 +50,7 @@ class EventLog:
         return self._slices[behavior_name(self, behavior)]
 
     def __contains__(self, behavior: object) -> bool:
-        return str(behavior).strip().lower() in self._slices
+        return plain_behavior(behavior) in self._slices
 
     @property
     def slices(self) -> list[sparse.csr_array]:
@@ -101,6 +102,12 @@ class EventLog:
         return f"EventLog({len(self.users):,} users × {len(self.items):,} items: {counts})"
 
 
+def plain_behavior(name: object) -> str:
+    """Return one spelling for "buy", " BUY" and "Buy.", whichever way the letters are encoded."""
+    text = " ".join(unicodedata.normalize("NFKC", str(name)).lower().split())
+    return text.rstrip(". ") or text
+
+
 def check_log(log: Any) -> None:
     if not isinstance(log, EventLog):
         raise ValueError(f"Expected an event log; got a {type(log).__name__}. Use read_events().")
@@ -111,7 +118,7 @@ def behavior_name(log: EventLog, behavior: str) -> str:
     check_log(log)
     if behavior not in log:
         raise KeyError(f"No behaviour {behavior!r} in this log; choose from {log.behaviors}.")
-    return str(behavior).strip().lower()
+    return plain_behavior(behavior)
 
 
 def times_of(log: EventLog, behavior: str) -> Array:

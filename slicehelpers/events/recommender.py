@@ -182,11 +182,16 @@ class Recommender(BaseEstimator):
             users = pd.Index(list(users) if pd.api.types.is_list_like(users) else [users])
         ids = known if users is None else users
         rows = known.get_indexer(ids)
-        if unknown == "error" and (rows < 0).any():
-            absent = ids[rows < 0].tolist()[0]
-            hint = f" Ids from a file are text: try {str(absent)!r}." * (str(absent) in known)
+        absent = ids[rows < 0]
+        if len(mistyped := absent[absent.astype(str).isin(known)].tolist()):
             raise KeyError(
-                f"No user {absent!r} in the log.{hint} For popular items, pass unknown='popular'."
+                f"No user {mistyped[0]!r} in the log. Ids from a file are text: "
+                f"try {str(mistyped[0])!r}."
+            )
+        if len(absent) and unknown == "error":
+            raise KeyError(
+                f"No user {absent.tolist()[0]!r} in the log. "
+                "For popular items, pass unknown='popular'."
             )
         return ids, rows
 

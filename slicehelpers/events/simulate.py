@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from slicehelpers._checks import Seed, number, whole_number
-from slicehelpers.events.log import EventLog, slice_from_keys
+from slicehelpers.events.log import EventLog, plain_behavior, slice_from_keys
 from slicehelpers.tensors.inputs import Array
 
 # Users, songs, listens per user (Table 4) and downloads per user (Table 3).
@@ -60,7 +60,7 @@ def simulate_log(
     users, items = whole_number("users", users), whole_number("items", items)
     genres = whole_number("genres", genres, 1, items)
     totals = {
-        name.strip().lower(): round(users * number(f"{name} events per user", mean, 0, items / 4))
+        plain_behavior(name): round(users * number(f"{name} events per user", mean, 0, items / 4))
         for name, mean in per_user.items()
     }
     if not 0 < sum(totals.values()) <= _MAX_EVENTS:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from inspect import Parameter
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import ipywidgets as widgets
@@ -41,9 +41,11 @@ def make_control(
 def _values(name: str, spec: Any) -> list[Any]:
     if isinstance(spec, tuple) and len(spec) in (2, 3) and all(isinstance(x, Real) for x in spec):
         low, high, *rest = spec
-        whole = all(isinstance(x, int) for x in spec)
+        whole = all(isinstance(x, Integral) for x in spec)
         step = rest[0] if rest else 1 if whole else (high - low) / 20
-        count = int((high - low) / step + 1e-9) + 1 if step > 0 else 0
+        if not 0 < step <= high - low:
+            raise ValueError(f"{name}={spec} is not (low, high[, step]). For values, use a list.")
+        count = int((high - low) / step + 1e-9) + 1
         spec = low + step * np.arange(count)
     if isinstance(spec, str) or not np.iterable(spec) or len(values := list(spec)) == 0:
         raise ValueError(

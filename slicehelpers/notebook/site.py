@@ -31,8 +31,8 @@ _PAGE = """<!DOCTYPE html>
 </html>
 """
 _WELCOME = (
-    "<h1>Slice learning</h1><p>Predict a rare behaviour from the common ones. These pages show each "
-    "notebook as it last ran; for the sliders, open the notebooks in JupyterLab.</p>"
+    "<h1>Slice learning</h1><p>Predict a rare behaviour from the common ones. These pages show "
+    "each notebook as it last ran; for the sliders, open the notebooks in JupyterLab.</p>"
 )
 
 

@@ -1,4 +1,4 @@
-"""A line of text beside controls, since a callback's errors and warnings are otherwise invisible."""
+"""A line of text beside controls: a callback's errors and warnings are otherwise invisible."""
 
 import html
 import warnings

@@ -23,7 +23,7 @@ COLORS = MappingProxyType(
         "Summed SVD": "#DDCC77",
         "Recommender": "#117733",
         "ALS": "#882255",
-        "Posterior mean": "#661100",
+        "Posterior mean": "#A0522D",
         "Theory": "#000000",
         "Lower bound": "#777777",
     }

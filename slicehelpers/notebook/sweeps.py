@@ -82,4 +82,8 @@ def _run(
     rows = result if isinstance(result, list) else [result]
     if not all(isinstance(row, Mapping) for row in rows):
         raise ValueError(f'The trial must return a dict such as {{"mse": 0.1}}; got {result!r}.')
+    if clashes := [
+        key for row in rows for key in point if key in row and np.any(row[key] != point[key])
+    ]:
+        raise ValueError(f"The trial's result {clashes[0]!r} would hide that parameter; rename it.")
     return [{**point, "replication": replication, **row} for row in rows]

@@ -130,7 +130,8 @@ class _Splitting:
 
     def solve(self, penalty: float, prox_index: float | None, truth: Any) -> ConvexFit:
         if prox_index is None:
-            for_gaps = 0.3 * self.size * (1 - self.seen.mean())
+            # Too small a step would fill the gaps so slowly that it passed for convergence.
+            for_gaps = 0 if self.seen.all() else 0.3 * self.size * max(1 - self.seen.mean(), 0.1)
             prox_index = max(penalty, for_gaps) or self.size
         pull = self.seen * (2 * prox_index / (2 * prox_index + penalty))
         mean = self.copies.mean(axis=0)

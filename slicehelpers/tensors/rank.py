@@ -14,6 +14,10 @@ _PATIENCE = 4  # ranks tried past the best so far
 
 def choose_ranks(X: Array) -> tuple[int, int]:
     """Count the singular values above the Gavish–Donoho threshold (arXiv:1305.5870)."""
+    if not X.any():
+        return _only_noise()
+    # Empty rows and columns would pull the median, our measure of the noise, down to zero.
+    X = X[np.ix_(*(X.any(axis=others) for others in ((1, 2), (0, 2), (0, 1))))]
     r1, r2 = (_count_above_noise(X, mode) for mode in (1, 2))
     return (r1, r2) if min(r1, r2) > 0 else _only_noise()
 

@@ -10,7 +10,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import slicehelpers as sh
-from slicehelpers.events.reading import assemble, table
+from slicehelpers.events.reading import assemble, table, text
 
 HEADER = "user,item,behavior,timestamp\n"
 BODY = (
@@ -54,7 +54,7 @@ def zipped(data):
 SPELLINGS = {
     "clean": CLEAN,
     "semicolons and a hint": "sep=;\r\n" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
-    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "old Mac line ends": "\r" + CLEAN.replace("\n", "\r"),
     "pipes": CLEAN.replace(",", " | "),
     "UTF-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "UTF-8 with a mark": CLEAN.encode("utf-8-sig"),
@@ -62,6 +62,7 @@ SPELLINGS = {
     "title and gaps": f'"Export, with\ntwo lines"\n\n{HEADER}\n,,,\n{BODY}\n  \n',
     "other names": "Customer ID, SKU, Event_Type, Date (UTC)\n" + BODY.replace("view", " VIEW"),
     "all quoted": "".join('"' + '", "'.join(row.split(",")) + '"\n' for row in CLEAN.splitlines()),
+    "typed behaviours": CLEAN.replace("buy", "Buy.").replace("cart", "ｃａｒｔ"),
     "trailing commas": HEADER + BODY.replace("\n", ",\n"),
     "two files joined, repeats later": CLEAN + CLEAN.replace("2025", "2026"),
     "rows reversed": HEADER + "".join(reversed(BODY.splitlines(keepends=True))),
@@ -146,9 +147,33 @@ def test_a_row_without_a_user_is_named(read):
         assert_is_the_clean_log(read("Title\n\n" + CLEAN + ",coffee,buy,2025-01-25\n"))
 
 
-def test_ids_that_a_spreadsheet_rounded_are_pointed_out(read):
-    with pytest.warns(UserWarning, match="rounded"):
-        read(HEADER + "8.8453E+18,tea,buy,1\n")
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (b"8.8453E+18,tea,buy,1\n", "rounded"),
+        (b"\\N,tea,buy,1\n", "missing value"),
+        (b'a,"Heroes,buy,1\nb,Single 12",buy,2\n', "stray double quote"),
+        ("Иван,чай,buy,1\n".encode("cp1251"), "encoding="),
+    ],
+)
+def test_labels_that_look_damaged_are_pointed_out(read, rows, message):
+    with pytest.warns(UserWarning, match=message):
+        read(HEADER.encode() + rows)
+
+
+def test_short_utf8_is_not_mistaken(read):
+    assert list(read("user,item,event\nИван,a,view\n").users) == ["Иван"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_file_longer_than_the_sample(read, monkeypatch, encoding):
+    monkeypatch.setattr(text, "_SAMPLE_BYTES", 201)
+    assert_is_the_clean_log(read(("\ufeff" + CLEAN + BODY).encode(encoding)))
+
+
+def test_words_in_other_columns_are_not_a_header(read):
+    rows = "1,10,buy,guest,video\n2,11,buy,member,video\n"
+    assert list(read(rows, user=0, item=1, behavior=2).users) == ["1", "2"]
 
 
 @pytest.mark.parametrize(
@@ -158,6 +183,7 @@ def test_ids_that_a_spreadsheet_rounded_are_pointed_out(read):
         (HEADER, {}, "no events|no row"),
         ("user,item\na,b\n", {}, r"\['user', 'item'\].*behavior="),
         (BODY, {}, "position"),
+        ("user,item,event\n,a,buy\n", {}, "user column.*empty"),
         ("user_id,customer_id,item,event\n1,2,3,buy\n", {}, "user_id.*customer_id.*user="),
         (CLEAN, {"item": "article"}, "'article' is not a column"),
         (CLEAN, {"user": 0, "item": 0}, "different columns"),

@@ -73,7 +73,9 @@ def test_views_without_buys_give_a_personal_list(tiny):
 
 def test_an_unknown_user(tiny):
     with pytest.raises(KeyError, match="No user 7 .* try '7'"):
-        tiny.recommend(7)
+        tiny.recommend(7, unknown="popular")
+    with pytest.raises(KeyError, match="No user 'zed'"):
+        tiny.recommend("zed")
     listed = tiny.recommend(["zed", "bo"], k=1, unknown="popular")
     assert listed[["item", "source"]].to_numpy().tolist() == [["a", "popular"], ["f", "personal"]]
     assert tiny.recommend([]).empty

@@ -23,6 +23,8 @@ def times_in(log):
         "%Y-%m-%d %H:%M:%S UTC",
         "%Y/%m/%d %H:%M",
         "%Y%m%d%H%M%S",
+        "%Y%m%d%H%M",
+        "%d-%b-%y %H:%M",
         "%d.%m.%Y %H:%M",
         "%d/%m/%Y, %H:%M",
         "%m/%d/%Y %I:%M %p",
@@ -45,7 +47,9 @@ def test_counted_times(origin, unit, as_text):
 
 
 def test_time_zones_are_compared_in_utc():
-    log = read(["2024-03-04T17:30+02:00", "2024-03-13T04:00-05:00", "2024-11-02T00:00Z"])
+    log = read(
+        ["Mon Mar 04 2024 17:30:00 GMT+0200 (EET)", "2024-03-13T04:00-05:00", "2024-11-02T00:00Z"]
+    )
     assert times_in(log) == list(MOMENTS)
 
 
@@ -64,6 +68,9 @@ def test_a_date_column_and_a_time_column_are_joined():
         (["2024-03-04", "soon"], "row 1: 'soon'"),
         (["2024-03-04", None], "row 1"),
         (["12:30", "13:30"], "cannot be read"),
+        (["Dec 31 23:05", "Jan 01 10:00"], "cannot be read"),
+        (["310324", "010424"], "looks like a date"),
+        ([1710000000, 1700000000000], "mix units"),
         ([13032024, 1042024], "looks like a date"),
         (["2024-03-04", "2024-03-04"], "same time"),
     ],

@@ -66,6 +66,11 @@ def test_auto_says_when_there_is_only_noise(rng, scale):
     assert_allclose(fit.to_dense(), np.zeros((10, 50, 50)))
 
 
+def test_auto_ignores_empty_rows_and_columns(rng):
+    X = sh.low_slice_rank(20, 20, 2, rng=rng) + sh.gaussian_noise(20, 20, sd=0.03, rng=rng)
+    assert sh.slice_learn(np.pad(X, [(0, 0), (0, 25), (0, 25)]), "auto").rank == (2, 2)
+
+
 def test_auto_refuses_sparse_input():
     with pytest.raises(ValueError, match="dense"):
         sh.slice_learn([sparse.eye_array(4)], "auto")

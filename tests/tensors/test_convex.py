@@ -59,3 +59,8 @@ def test_the_oracle_is_close_to_the_best_of_a_fine_grid(rng):
 def test_the_oracle_warns_at_the_edge_of_its_grid(noisy):
     with pytest.warns(UserWarning, match="edge"):
         sh.convex_oracle(noisy[1], noisy[0], penalties=[1e-4, 1e-3])
+
+
+def test_a_single_gap_is_filled(rng):
+    M = sh.low_slice_rank(40, 40, 2, rng=rng)
+    assert_allclose(sh.convex_recover(M, 0, np.abs(M) < 1).estimate, M, atol=1e-3)

@@ -93,6 +93,8 @@ def _open(
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"Expected a path or a DataFrame; got a {type(source).__name__}.")
     path = Path(source).expanduser()
+    if path.is_dir():
+        raise ValueError(f"{source} is a folder. Pass one file, or a DataFrame of its contents.")
     if not path.is_file():
         raise FileNotFoundError(f"There is no file at {source}.")
     suffix = path.suffix.lower()

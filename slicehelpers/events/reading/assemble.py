@@ -10,7 +10,7 @@ import pandas as pd
 
 from slicehelpers.events.log import NO_TIMES, EventLog, slice_from_keys
 from slicehelpers.events.reading.columns import ROLES
-from slicehelpers.events.reading.labels import Labels
+from slicehelpers.events.reading.labels import Labels, warn_of_damage
 from slicehelpers.events.reading.table import Table, check_size
 from slicehelpers.events.reading.times import TEXT, TimeProblemError, parse_times
 from slicehelpers.tensors.inputs import Array
@@ -34,7 +34,7 @@ def assemble_log(table: Table, columns: Mapping[str, list[int]], dayfirst: bool 
             f"the limit is {_MAX_BEHAVIORS:,}. Name the right column with behavior=..."
         )
     if table.ids_as_text:
-        _warn_of_rounded_ids(users.append(items))
+        warn_of_damage(users.append([items, behaviors]))
     if header["behavior"] == columns["behavior"][0]:
         _warn_of_unknown_header(kinds, behaviors)
 
@@ -67,7 +67,7 @@ def _stamps(when: pd.Series, time_of_day: pd.Series | None = None) -> pd.Series:
     if time_of_day is not None:
         date = when.astype(TEXT).str.replace("[T ]00:00:00$", "", regex=True)
         clock = time_of_day.astype(TEXT).fillna("")
-        return date.mask(clock.str.match(r"\s*\d{1,2}:\d\d"), date + " " + clock)
+        return date.mask(clock != "", date + " " + clock)
     return when.astype(TEXT) if when.dtype == object else when
 
 
@@ -79,7 +79,10 @@ def _event_rows(
     unit: str,
 ) -> Array:
     """Mark the rows that are events: not empty, not partly empty, and not the header again."""
-    filled = sum((code >= 0).astype(np.int8) for code in codes.values())
+    filled = np.sum([code >= 0 for code in codes.values()], axis=0, dtype=np.int8)
+    for role, code in codes.items():
+        if filled.any() and code.max() < 0:
+            raise ValueError(f"The {role} column, {header[role]!r}, is empty. Pass {role}=...")
     partial = np.flatnonzero((filled > 0) & (filled < 3))
     if partial.size:
         shown = [
@@ -94,16 +97,6 @@ def _event_rows(
     if not events.any():
         raise ValueError("The table has no row with a user, an item and a behaviour.")
     return events
-
-
-def _warn_of_rounded_ids(ids: pd.Index) -> None:
-    rounded = ids[ids.str.fullmatch(r"-?\d[.,]\d+[eE]\+\d\d")]
-    if len(rounded):
-        warnings.warn(
-            f"Ids such as {rounded[0]} look rounded by a spreadsheet, which merges different ones. "
-            "Export them again as text.",
-            stacklevel=4,
-        )
 
 
 def _warn_of_unknown_header(kinds: Array, behaviors: pd.Index) -> None:

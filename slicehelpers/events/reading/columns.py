@@ -66,14 +66,21 @@ def find_header(
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         raise ValueError("The file is empty. Expected one row per event: user, item, behaviour.")
-    named = [roles_named(row, overrides) for row in rows]
-    top = named.index(max(named)) if max(named) >= 2 else None
-    if top is None:
-        top = next(i for i, count in enumerate(filled) if count >= min(3, max(filled)))
-        if header is None:
-            header = not all(_is_position(overrides.get(role)) for role in ROLES[:3])
-    if header is False:
-        return list(range(max(map(len, rows[top:])))), top
+    by_position = all(_is_position(overrides.get(role)) for role in ROLES[:3])
+    # With positions given, only names at those positions count: other cells may be any words.
+    places = [overrides[role] for role in ROLES[:3]] if by_position else None
+    named = [
+        roles_named([cell for i, cell in enumerate(row) if not places or i in places], overrides)
+        for row in rows
+    ]
+    if max(named) >= 2 and header is not False:
+        top = named.index(max(named))
+    else:
+        headless = header is False or (header is None and by_position)
+        enough = 2 if headless else 3
+        top = next(i for i, count in enumerate(filled) if count >= min(enough, max(filled)))
+        if headless:
+            return list(range(max(map(len, rows[top:])))), top
     return [cell.strip() for cell in rows[top]], top + 1
 
 

@@ -1,11 +1,29 @@
 """Number the labels of one column as its chunks arrive."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from slicehelpers.events.log import plain_behavior
 from slicehelpers.tensors.inputs import Array
+
+_DAMAGE = {
+    r"^-?\d[.,]\d+[eE]\+\d\d$": "looks rounded by a spreadsheet, which merges different ids. "
+    "Export the ids again as text.",
+    r"^(?:\\N|NULL|#N/A)$": "looks like a missing value, but is kept as one id. "
+    "Empty those cells to leave their rows out.",
+    r"\n": "spans lines, so a stray double quote may have swallowed rows.",
+    "[À-ÿ]{4}|[ÂÃ][\u00a0-¿]|[¡-¿]{2}": "looks garbled. Pass the file's encoding with encoding=...",
+}
+
+
+def warn_of_damage(labels: pd.Index) -> None:
+    """Labels stay as written, so point out those that another program probably spoiled."""
+    for pattern, remark in _DAMAGE.items():
+        if len(found := labels[labels.str.contains(pattern)]):
+            warnings.warn(f"The label {found[0][:40]!r} {remark}", stacklevel=4)
 
 
 class Labels:
@@ -44,7 +62,9 @@ class Labels:
     def _clean(self, label: Any) -> Any:
         if isinstance(label, float) and label.is_integer():
             label = int(label)  # pandas makes floats of an integer column with gaps
+        elif isinstance(label, bytes):
+            label = label.decode(errors="backslashreplace")
         if not (self._as_text or isinstance(label, str)):
             return label
         text = str(label).strip().strip("\ufeff\u200b")
-        return text.lower() if self._fold_case else text
+        return plain_behavior(text) if self._fold_case else text

@@ -28,8 +28,8 @@ from slicehelpers.events.reading.table import Chunks, Table, check_size
 
 _SAMPLE_BYTES = 4 * 2**20
 _SEPARATORS = ",;\t| "
-# Among all code pages a short file is often misjudged, which would change ids silently.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# In order of preference. Among all code pages a short file is often misjudged, changing its ids.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
 _NAME_THE_ENCODING = 'Save it as UTF-8, or pass its encoding, such as encoding="cp1251".'
 
 
@@ -39,13 +39,9 @@ def open_text(path: Path, overrides: Overrides, header: bool | None, encoding: s
         if len(sample) == _SAMPLE_BYTES:
             check_size(sample.count(b"\n") * path.stat().st_size / packed.tell())
             sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b"\r"))]
-        if encoding is None:
-            match = charset_normalizer.from_bytes(
-                sample, cp_isolation=_ENCODINGS, threshold=1
-            ).best()
-            if match is None:
-                raise ValueError(f"Cannot read {path.name} as text. {_NAME_THE_ENCODING}")
-            encoding = match.encoding
+            # UTF-16 and UTF-32, which hold zero bytes, must end on a whole character.
+            sample = sample[: len(sample) // 4 * 4] if b"\0" in sample else sample
+        encoding = encoding or _encoding_of(sample, path)
         text = sample.decode(encoding).removeprefix("\ufeff")
         separator, rows, ends = _first_rows(text, overrides)
     names, first = find_header(rows, overrides, header)
@@ -54,9 +50,10 @@ def open_text(path: Path, overrides: Overrides, header: bool | None, encoding: s
     def chunks(positions: list[int], size: int) -> Chunks:
         with _unpacked(path) as (stream, _), warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
+            lines = io.TextIOWrapper(stream, encoding)  # pandas miscounts lines that end in CR
             # One spare column catches a row with too many cells, which pandas can cut silently.
             reader = pd.read_csv(
-                stream, sep=separator, encoding=encoding, skiprows=first, header=None,
+                lines, sep=separator, skiprows=first, header=None,
                 names=range(len(names) + 1), index_col=False, dtype=object, na_filter=False,
                 skipinitialspace=True, skip_blank_lines=False, chunksize=size,
             )  # fmt: skip
@@ -66,6 +63,13 @@ def open_text(path: Path, overrides: Overrides, header: bool | None, encoding: s
                 yield chunk[positions]
 
     return Table(names, chunks, unit="line")
+
+
+def _encoding_of(sample: bytes, path: Path) -> str:
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+    if not matches:
+        raise ValueError(f"Cannot read {path.name} as text. {_NAME_THE_ENCODING}")
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
 @contextmanager

@@ -14,7 +14,11 @@ _NUMBER = r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?"
 _YEAR_LAST = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})(\D.*)?$"
 # dateutil fills in what is absent, so it gets only dates that begin with a year or name a month.
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_SPELLED_OUT = rf"^\d{{4}}\D\d+\D\d|{_MONTH}\W+\d+\D+\d\d|\d\w*\W*{_MONTH}\W*\d\d"
+_SPELLED_OUT = (
+    rf"^\d{{4}}\D\d+\D\d|{_MONTH}.*\b\d{{4}}\b|\d\w*\W*{_MONTH}\W*\d\d(?:\s|$)"
+    rf"|{_MONTH}\W+\d+\W+\d\d(?:\s|$)"
+)
+_NAMED_OFFSET = r" ?(?:GMT|UTC)([+-][\d:]+|)(?: \(.*\))?$"
 _EXCEL_DAYS = (20_000, 80_000)  # the years 1954 to 2119
 _EXCEL_EPOCH = 25_569
 
@@ -47,7 +51,8 @@ def _from_text(text: pd.Series, dayfirst: bool | None) -> Array:
     year_last = text.str.fullmatch(_YEAR_LAST)
     if year_last.any():
         text = text.mask(year_last, _year_first(text[year_last], dayfirst))
-    text = text.mask(numeric, "").str.removesuffix(" UTC")
+    # dateutil reads GMT+0100 with the opposite sign, and trips over "(Central European Time)".
+    text = text.mask(numeric, "").str.replace(_NAMED_OFFSET, r"\1", regex=True)
     times = _microseconds(pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce"))
     rest = np.isnat(times)
     if rest.any():
@@ -97,14 +102,16 @@ def _from_numbers(numbers: Array) -> Array:
     """Read 20240313, Excel's day numbers or Unix time. All three keep the order of the events."""
     known = np.isfinite(numbers)
     low, high = (numbers[known].min(), numbers[known].max()) if known.any() else (0, 0)
-    for layout, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 1e6)):
+    for layout, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M", 1e4), ("%Y%m%d%H%M%S", 1e6)):
         if 1900_00_00 * scale < low and high < 2100_00_00 * scale:
             digits = np.where(known, numbers, 0).astype(np.int64).astype(str)
             times = _microseconds(pd.to_datetime(pd.Series(digits), format=layout, errors="coerce"))
             if not np.isnat(times[known]).any():
                 return times
-    if low > 1e6 and high < 3.2e7 and (np.abs(numbers[known] % 10_000 - 2000) < 50).all():
-        raise TimeProblemError(f"{high:08.0f} looks like a date. Write it like 2024-03-13.")
+    if _ends_in_years(numbers[known]):
+        raise TimeProblemError(f"{high:.0f} looks like a date. Write it like 2024-03-13.")
+    if low > 1e8 and high > 100 * low:
+        raise TimeProblemError(f"The times mix units: {low:.0f} and {high:.0f}. Use one unit.")
     if _EXCEL_DAYS[0] < low and high < _EXCEL_DAYS[1]:
         microseconds = (numbers - _EXCEL_EPOCH) * 86_400e6
     else:
@@ -113,6 +120,17 @@ def _from_numbers(numbers: Array) -> Array:
     times = np.where(known, microseconds, 0).round().astype(np.int64).view("M8[us]")
     times[~known] = np.datetime64("NaT", "us")
     return times
+
+
+def _ends_in_years(numbers: Array) -> bool:
+    """Whether all could be dates like 13032024 or 031324, whose order as numbers is wrong."""
+    for year_digits, first_year, last_year in ((4, 1950, 2050), (2, 0, 49)):
+        rest, year = np.divmod(numbers, 10**year_digits)
+        smaller, larger = np.sort(np.divmod(rest, 100), axis=0)
+        is_date = (smaller >= 1) & (smaller <= 12) & (larger <= 31) & (year % 1 == 0)
+        if numbers.size and (is_date & (year >= first_year) & (year <= last_year)).all():
+            return True
+    return False
 
 
 def _microseconds(times: pd.Series) -> Array:
