@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_SMALL_ARRAY = 2_000_000
+SMALL_ARRAY = 2_000_000
 
 _lock = threading.Lock()
 _limits: list[Any] = []
@@ -40,7 +40,7 @@ def single_blas_thread() -> Iterator[None]:
 
 def blas_threads_for(entries: int) -> AbstractContextManager[None]:
     """Use one thread on a small array. More gain nothing, and on a busy machine they stall."""
-    return single_blas_thread() if entries < _SMALL_ARRAY else nullcontext()
+    return single_blas_thread() if entries < SMALL_ARRAY else nullcontext()
 
 
 def in_threads(

@@ -33,8 +33,8 @@ def gram(X: Array, mode: int) -> Array:
         stacked = X.reshape(-1, m2)
         return stacked.T @ stacked
     total = np.zeros((m1, m1))
-    # Side by side, a few slices at a time are wide enough for BLAS and still fit in cache.
-    step = max(1, 2048 // m2)
+    # Narrow slices go side by side, to be wide enough for BLAS. Wide ones need no copy.
+    step = 1 if m2 >= 128 else 2048 // m2
     for first in range(0, n, step):
         part = X[first : first + step].transpose(1, 0, 2).reshape(m1, -1)
         total += part @ part.T

@@ -1,9 +1,10 @@
 """Slice learning (Farias and Li, 2019)."""
 
+import os
 from typing import Any
 
 from slicehelpers._checks import number
-from slicehelpers._threads import blas_threads_for, in_threads
+from slicehelpers._threads import SMALL_ARRAY, blas_threads_for, in_threads
 from slicehelpers.tensors.debias import debiased_subspace
 from slicehelpers.tensors.dense import dense_subspace
 from slicehelpers.tensors.fit import SliceFit, project, zero_fit
@@ -72,7 +73,9 @@ def _learn(X: Slices, rank: Rank, debias: bool, tol: float) -> SliceFit:
             return sparse_subspace(scaled, mode, count, tol)
         return dense_subspace(scaled, mode, count)
 
-    U, V = in_threads(subspace, (1, 2)) if isinstance(X, list) else map(subspace, (1, 2))
+    # Sparse products use one core, and on a few cores a Gram matrix gains little from BLAS threads.
+    side_by_side = isinstance(X, list) or (X.size >= SMALL_ARRAY and (os.cpu_count() or 1) <= 4)
+    U, V = in_threads(subspace, (1, 2)) if side_by_side else map(subspace, (1, 2))
     return project(X, U, V)
 
 

@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 
 from slicehelpers._checks import whole_number
+from slicehelpers._threads import in_threads
 from slicehelpers.tensors.inputs import Array, Slices, as_ranks
 
 DENSE_LIMIT_GB = 4.0
@@ -61,7 +62,9 @@ def project(X: Slices, U: Array, V: Array) -> SliceFit:
     """Project every slice on the subspaces U and V."""
     U, V = fix_signs(U), fix_signs(V)
     if isinstance(X, list):
-        return SliceFit(U, V, np.stack([U.T @ (piece @ V) for piece in X]))
+        halves = np.array_split(V, 2, axis=1)
+        cores = in_threads(lambda half: np.stack([U.T @ (piece @ half) for piece in X]), halves)
+        return SliceFit(U, V, np.concatenate(cores, axis=2))
     n, m1, m2 = X.shape
     return SliceFit(U, V, U.T @ (X.reshape(-1, m2) @ V).reshape(n, m1, V.shape[1]))
 
