@@ -22,7 +22,7 @@ def _compare(case: str, log: sh.EventLog, target: str, holdout: str) -> Iterator
     new_only = holdout == "pair"
     scorers = {"ALS": als, ABLATION: sh.Recommender(target, new_only, rank=0)}
     options = {"new_only": new_only, "baseline": "Recommender", "n_jobs": -1, "progress": False}
-    table = sh.evaluate(log, target, holdout, 6, scorers=scorers, **options)
+    table = sh.evaluate(log, target, holdout, 4, scorers=scorers, **options)
     rows = table[table["metric"] == "ndcg"].set_index("method")
     others = ", ".join(f"{method} {value:.3f}" for method, value in rows["value"].items())
     yield Result(f"{case}, NDCG@10", rows.loc["Recommender", "value"], detail=f"({others})")

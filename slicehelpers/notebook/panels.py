@@ -12,6 +12,8 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 from PIL import Image
 
+from slicehelpers.notebook.text_cache import cache_text
+
 DPI = 100
 _PAD_INCHES = 0.1
 
@@ -26,6 +28,7 @@ class PanelFigure(Figure):
         self.grid: Any = None
         self._bars: list[Colorbar] = []
         self._bars_drawn = 0
+        self._for_widget = _previous.get(None) is not None
         self._margins: list[float] = []
 
     def colorbar(self, mappable: Any, *args: Any, **kwargs: Any) -> Colorbar:
@@ -65,6 +68,8 @@ class PanelFigure(Figure):
             if growth.max() < _PAD_INCHES * DPI:
                 return
         self.lay_out()
+        if self._for_widget:
+            cache_text(self.canvas.get_renderer())  # type: ignore[attr-defined]
         self.canvas.draw()
         self.set_layout_engine("none")
         self._margins = self._measure_margins()

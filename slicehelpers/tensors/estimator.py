@@ -3,8 +3,10 @@
 import os
 from typing import Any
 
+import numpy as np
+
 from slicehelpers._checks import number
-from slicehelpers._threads import SMALL_ARRAY, blas_threads_for, in_threads
+from slicehelpers._threads import SMALL_ARRAY, blas_threads_for, in_threads, single_blas_thread
 from slicehelpers.tensors.debias import debiased_subspace
 from slicehelpers.tensors.dense import dense_subspace
 from slicehelpers.tensors.fit import SliceFit, project, zero_fit
@@ -54,7 +56,7 @@ def slice_learn(X: Any, rank: Rank, debias: bool = False, *, tol: float = 1e-2) 
 
 def _learn(X: Slices, rank: Rank, debias: bool, tol: float) -> SliceFit:
     _, m1, m2 = shape_of(X)
-    scaled = _near_unit_size(X, largest_entry(X))
+    scaled = _near_unit_size(X)
     if not (isinstance(rank, str) and rank == "auto"):
         ranks = as_ranks(rank, m1, m2)
     elif isinstance(scaled, list):
@@ -79,8 +81,13 @@ def _learn(X: Slices, rank: Rank, debias: bool, tol: float) -> SliceFit:
     return project(X, U, V)
 
 
-def _near_unit_size(X: Slices, largest: float) -> Slices:
-    """Rescale entries whose powers would overflow or underflow. The subspaces do not change."""
+def _near_unit_size(X: Slices) -> Slices:
+    """Check that X is finite, and rescale it if its powers would overflow or underflow."""
+    if not isinstance(X, list):
+        with single_blas_thread():
+            if 1e-40 < np.vdot(X, X) < 1e40:  # one pass settles the usual case
+                return X
+    largest = largest_entry(X)
     if largest == 0 or 1e-4 < largest < 1e4:
         return X
     return [piece / largest for piece in X] if isinstance(X, list) else X / largest

@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 
 from slicehelpers._checks import whole_number
-from slicehelpers._threads import in_threads
+from slicehelpers._threads import SMALL_ARRAY, in_threads
 from slicehelpers.tensors.inputs import Array, Slices, as_ranks
 
 DENSE_LIMIT_GB = 4.0
@@ -65,8 +65,13 @@ def project(X: Slices, U: Array, V: Array) -> SliceFit:
         halves = np.array_split(V, 2, axis=1)
         cores = in_threads(lambda half: np.stack([U.T @ (piece @ half) for piece in X]), halves)
         return SliceFit(U, V, np.concatenate(cores, axis=2))
-    n, m1, m2 = X.shape
-    return SliceFit(U, V, U.T @ (X.reshape(-1, m2) @ V).reshape(n, m1, V.shape[1]))
+
+    def cores_of(part: Array) -> Array:
+        return U.T @ (part.reshape(-1, len(V)) @ V).reshape(len(part), len(U), V.shape[1])
+
+    if X.size < SMALL_ARRAY:
+        return SliceFit(U, V, cores_of(X))
+    return SliceFit(U, V, np.concatenate(in_threads(cores_of, np.array_split(X, 2))))
 
 
 def zero_fit(X: Slices) -> SliceFit:

@@ -17,6 +17,8 @@ Operator = Callable[[Array], Array]
 
 BLOCK = 8
 _MAX_STEPS = 2000
+_NEIGHBOURS = 4
+_PIECE = 960
 
 
 class PrecisionError(ArithmeticError):
@@ -28,13 +30,14 @@ def lanczos(
 ) -> tuple[Array, Array]:
     """Return the `rank` largest eigenvalues and their eigenvectors.
 
-    Stops once every residual, over its eigenvalue's distance from the first unwanted one, is
-    under `tol`. That ratio bounds the sine of the angle from the true subspace (Davis–Kahan).
+    Stops once the residuals put the sine of each vector's angle from the true space under `tol`.
     """
     rng = np.random.default_rng(0)
     capacity = min(size, 4 * rank + 24 * block) // block * block
     basis = np.empty((capacity, size), dtype)  # one vector per row
     projected = np.zeros((capacity, capacity))
+    # BLAS multiplies such thin matrices twice as fast in pieces that fit in the cache.
+    parts = [slice(first, first + _PIECE) for first in range(0, size, _PIECE)]
     rounding = 8 * np.finfo(dtype).eps
 
     newest, _ = _orthonormal(rng.standard_normal((block, size), dtype), basis[:0], 1, rng)
@@ -47,7 +50,7 @@ def lanczos(
         # In exact arithmetic the first pass suffices. The second mends its rounding.
         overlaps = np.zeros((block, used))
         for first in (recent, 0):
-            overlap = (basis[first:used] @ image.T).T
+            overlap = np.sum([basis[first:used, p] @ image[:, p].T for p in parts], axis=0).T
             image -= overlap @ basis[first:used]
             overlaps[:, first:] += overlap
         projected[start:used, :used] = overlaps
@@ -59,14 +62,15 @@ def lanczos(
         if used < check_at and not full and step < _MAX_STEPS:
             continue
         values, vectors = top_eigenpairs(projected[:used, :used], used)
-        residuals = np.linalg.norm(coupling @ vectors[start:, :rank], axis=0)
+        residuals = np.linalg.norm(coupling @ vectors[start:, : rank + _NEIGHBOURS], axis=0)
         gaps = values[:rank] - values[rank]
         floor = rounding * np.abs(values).max()
-        excess = (residuals / np.maximum(tol * gaps, floor or 1)).max()
+        allowed = tol * _effective_gaps(values, residuals, rank)
+        excess = (residuals[:rank] / np.maximum(allowed, floor or 1)).max()
         if excess <= 1:
             break
         # An eigendecomposition costs about as much as a step, so skip some while far away.
-        check_at = used + block * (1 + int(np.log10(excess)))
+        check_at = used + block * (1 + int(np.log10(excess) / 1.5))
         if step == _MAX_STEPS:
             warnings.warn(
                 f"The sparse solver stopped short of tol={tol:g}: singular values {rank} and "
@@ -85,6 +89,17 @@ def lanczos(
     if block < rank and _may_hide_ties(values[:rank], gaps, block, tol, floor):
         return lanczos(apply, size, rank, tol, dtype, block=rank)
     return values[:rank], basis[:used].T @ vectors[:, :rank].astype(dtype)
+
+
+def _effective_gaps(values: Array, residuals: Array, rank: int) -> Array:
+    """Return what each residual is divided by to bound its vector's angle from the true space.
+
+    That is the distance to the first unwanted value (Davis–Kahan). But a vector can lean towards
+    the next few only as far as they are themselves unconverged, which often allows a wider one.
+    """
+    gaps = (values[:rank, None] - values[rank : rank + _NEIGHBOURS + 1]).clip(1e-100)
+    leaning = ((residuals[rank:] / gaps[:, :-1]) ** 2).sum(axis=1)
+    return np.maximum(gaps[:, 0], gaps[:, -1] / np.sqrt(1 + leaning))
 
 
 def _may_hide_ties(values: Array, gaps: Array, block: int, tol: float, floor: float) -> bool:

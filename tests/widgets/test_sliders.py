@@ -54,19 +54,19 @@ def test_a_reused_figure_looks_like_a_new_one():
             left.set(yscale="log", title="log", xticks=[1, 5], ylim=(1, 50))
             left.bar([1, 2], [3, 4])
             fig.suptitle("everything")
-        left.legend()
+        left.legend(title=r"$\hat U_{(1)}^2$ WWW")
         fig.colorbar(right.imshow(np.eye(count) * count), ax=right, label=str(count))
         return fig
 
-    first = draw(3, True)
+    first = draw_reusing(None, partial(draw, 3, True))
     render(first)
     reused, fresh = draw_reusing(first, partial(draw, 2, False)), draw(2, False)
     assert reused is first
     render(fresh)
     for old, new in zip(reused.axes, fresh.axes, strict=True):
         old.set_position(new.get_position(original=True))
-    difference = pixels(render(reused)) != pixels(render(fresh))
-    assert not difference.any()
+    difference = pixels(render(reused)).astype(int) - pixels(render(fresh))
+    assert abs(difference).max() <= 3, "pasted text may differ by rounding only"
 
 
 def test_the_layout_grows_with_the_labels(screen):
