@@ -53,17 +53,19 @@ def learn_blend(
                 untouched.append(untouched_examples(features, hidden, splits, rng))
             if kind == holdout and with_touched:
                 touched.append(touched_examples(features, hidden, splits, rng))
+            width = features.expanded_width
+            del train, features  # or two splits' fits would be in memory at once
         weights, intercept = _regress(untouched, _UNTOUCHED_C)
     except TooFewEventsError:
         return None
     if not with_touched:
-        return Blend(weights, np.zeros(features.expanded_width))
+        return Blend(weights, np.zeros(width))
     intercept += np.log(np.mean(untouched_shares or 1))
     try:
         touched_weights, touched_intercept = _regress(touched, _TOUCHED_C)
     except TooFewEventsError:
         hits, misses = (sum(e.weights[e.positive == y].sum() for e in touched) for y in (1, 0))
-        touched_weights = np.zeros(features.expanded_width)
+        touched_weights = np.zeros(width)
         touched_intercept = np.log((hits + 0.01) / (misses + 1))
     return Blend(weights, touched_weights, float(touched_intercept - intercept))
 

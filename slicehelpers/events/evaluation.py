@@ -1,27 +1,20 @@
 """Compare methods on held-out events."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
 from numbers import Integral
 from statistics import mode
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from slicehelpers._checks import whole_number
 from slicehelpers._parallel import run_tasks
 from slicehelpers.events.intervals import summarise
-from slicehelpers.events.log import EventLog, behavior_name, rows_of, subset, touched
-from slicehelpers.events.methods import BUILT_IN, Methods
-from slicehelpers.events.metrics import METRICS, ranking_metrics
-from slicehelpers.events.splits import TooFewEventsError, check_holdout, split
-
-_VALIDATION_USERS = 2000
-# Validation picks one setting for AUC and one for the top of the list, since they often differ.
-_JUDGE = {"auc": "auc", "ndcg": "ndcg", "recall": "ndcg", "hit": "ndcg"}
+from slicehelpers.events.log import EventLog, behavior_name
+from slicehelpers.events.methods import BUILT_IN
+from slicehelpers.events.protocol import JUDGE, Protocol
+from slicehelpers.events.splits import check_holdout
 
 
 def evaluate(
@@ -89,7 +82,7 @@ def evaluate(
         raise ValueError("ranks is empty; give at least one rank.")
     replications, k = whole_number("replications", replications), whole_number("k", k)
     most = len(log.users) if max_users is None else whole_number("max_users", max_users)
-    protocol = _Protocol(target, holdout, fraction, names, scorers, ranks, k, new_only, most)
+    protocol = Protocol(target, holdout, fraction, names, scorers, ranks, k, new_only, most)
     seeds = np.random.SeedSequence(whole_number("seed", seed, 0)).spawn(
         1 if holdout == "time" else replications
     )
@@ -100,7 +93,7 @@ def evaluate(
     if per_user:
         return results.assign(user=log.users[results["user"]], method=results["method"].astype(str))
     table = summarise(results, baseline)
-    keys = zip(table["method"], table["metric"].map(_JUDGE))
+    keys = zip(table["method"], table["metric"].map(JUDGE))
     settings = [mode(chosen.get(key) for _, chosen in runs) for key in keys]
     users = round(len(results) / len(names) / len(runs))
     return table.assign(
@@ -109,87 +102,6 @@ def evaluate(
         users=users, skipped=len(log.users) - users, baseline=baseline,
         target=target, holdout=holdout, new_only=new_only, k=k, replications=len(runs),
     )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class _Protocol:
-    target: str
-    holdout: str
-    fraction: float
-    names: list[str]
-    scorers: dict[str, Any]
-    ranks: list[int]
-    k: int
-    new_only: bool
-    max_users: int
-
-    def replicate(
-        self, log: EventLog, number: int, seed: np.random.SeedSequence
-    ) -> tuple[list[pd.DataFrame], dict[tuple[str, str], Any]]:
-        """Return each method's per-user results, and its chosen settings."""
-        outer_rng, inner_rng = np.random.default_rng(seed).spawn(2)
-        outer = _Round(self, log, self.max_users, outer_rng)
-        if outer.test.nnz == 0:
-            raise TooFewEventsError(f"No held-out {self.target} event can be ranked in this log.")
-        inner = cache(lambda: _Round(self, outer.train, _VALIDATION_USERS, inner_rng))
-        frames = []
-        chosen: dict[tuple[str, str], Any] = {}
-        for name in self.names:
-            scores = outer.methods[name]
-            if isinstance(scores, Mapping):
-                best = _validate(scores, inner, name)
-                chosen |= {(name, judge): setting for judge, setting in best.items()}
-                measured = {setting: outer.measure(scores[setting]) for setting in {*best.values()}}
-                frame = pd.DataFrame({m: measured[best[_JUDGE[m]]][m] for m in METRICS})
-            else:
-                frame = outer.measure(scores)
-            labels = {
-                "replication": number,
-                "method": pd.Categorical([name] * len(frame), self.names),
-                "user": frame.index,
-                "events": np.diff(outer.train[self.target].indptr)[frame.index],
-            }
-            frames.append(pd.DataFrame(labels | dict(frame.reset_index(drop=True))))
-        return frames, chosen
-
-
-class _Round:
-    """One split. The methods get its training side only."""
-
-    def __init__(self, plan: _Protocol, log: EventLog, most: int, rng: np.random.Generator) -> None:
-        self.train, test = split(log, plan.target, plan.holdout, fraction=plan.fraction, seed=rng)
-        self._exclude = touched(self.train) if plan.new_only else self.train[plan.target]
-        self._k = plan.k
-        options = {"new_only": plan.new_only or plan.holdout == "pair", "holdout": plan.holdout}
-        options["seed"] = int(rng.integers(2**32))
-        self.methods = Methods(self.train, plan.target, plan.ranks, plan.scorers, options)
-        self.test = _sample_users(test, self._exclude, most, rng)
-
-    def measure(self, scores: Any) -> pd.DataFrame:
-        return ranking_metrics(scores, self.test, self._exclude, k=self._k)
-
-
-def _validate(settings: Mapping[Any, Any], inner: Any, name: str) -> dict[str, Any]:
-    """Return the best setting by each judge; the first, if there is nothing to judge by."""
-    first = dict.fromkeys(_JUDGE.values(), next(iter(settings)))
-    try:
-        if len(settings) == 1 or inner().test.nnz == 0:
-            return first
-    except TooFewEventsError:
-        return first
-    candidates = {key: scores for key, scores in inner().methods[name].items() if key in settings}
-    means = {key: inner().measure(scores).mean() for key, scores in candidates.items()}
-    return {judge: max(means, key=lambda key: means[key][judge]) for judge in first}
-
-
-def _sample_users(
-    test: sparse.csr_array, exclude: sparse.csr_array, most: int, rng: np.random.Generator
-) -> sparse.csr_array:
-    """Keep the held-out events of at most `most` of the users who can be scored."""
-    test = test > exclude
-    positives = np.diff(test.indptr)
-    users = np.flatnonzero((positives > 0) & (positives + np.diff(exclude.indptr) < test.shape[1]))
-    return subset(test, np.isin(rows_of(test), rng.permutation(users)[:most]))
 
 
 def _method_names(methods: Iterable[str] | None, scorers: Mapping[str, Any]) -> list[str]:

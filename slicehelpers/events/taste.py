@@ -56,7 +56,8 @@ def learn_tastes(log: EventLog, target: str, totals: sparse.csr_array, rank: int
     def tastes(slices: list[sparse.csr_array], *mixes: Array) -> list[Taste]:
         fit = slice_learn(slices, rank)
         # Scaling each user to unit size would otherwise magnify an empty row's rounding error.
-        U, V = fit.U.astype(np.float32) * (per_user > 0)[:, None], fit.V.astype(np.float32)
+        U, V = fit.U.astype(np.float32), fit.V.astype(np.float32)
+        U[per_user == 0] = 0
         mixed = [(fit.cores * mix[:, None, None]).astype(np.float32) for mix in mixes]
         return [Taste(U[:, :r], cores[:, :r, :r], V[:, :r]) for cores in mixed for r in cuts]
 

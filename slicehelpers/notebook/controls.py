@@ -28,7 +28,7 @@ def make_control(
         "value": start,
         "description": label or _LABELS.get(name, name.replace("_", " ")),
         "style": {"description_width": "9em"},
-        "layout": {"width": "25em"},
+        "layout": {"width": "28em"},
     }
     if all(isinstance(value, bool) for value in values):
         return widgets.Checkbox(**look)

@@ -21,6 +21,7 @@ class StatusLine:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
+                warnings.simplefilter("ignore", DeprecationWarning)  # between libraries
                 report = action()
         except Exception as error:
             self.error = error
@@ -31,7 +32,7 @@ class StatusLine:
         return True
 
     def say(self, text: str, color: str | None = None) -> None:
-        style = f"color: var({color or '--jp-ui-font-color2'}); line-height: 1.5"
+        style = f"color: var({color or '--jp-ui-font-color1'}); line-height: 1.5"
         self.widget.value = f'<div style="{style}">{html.escape(text)}</div>'
 
 

@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 import slicehelpers as sh
-from slicehelpers.events import evaluation
+from slicehelpers.events import protocol
 from slicehelpers.events.methods import BUILT_IN, Methods
 
 each_holdout = pytest.mark.parametrize("holdout", ["entry", "pair", "time"])
@@ -36,7 +36,7 @@ def test_a_split_hides_what_it_should(shop, holdout):
 @each_holdout
 def test_held_out_events_cannot_reach_a_fit(shop, holdout, monkeypatch):
     """Swap the held-out events for others: every score and every chosen rank must stay."""
-    real_split, real_metrics = evaluation.split, evaluation.ranking_metrics
+    real_split, real_metrics = protocol.split, protocol.ranking_metrics
     train, hidden = real_split(shop, "buy", holdout)
     others = sh.simulate_log(300, 120, {"buy": 1}, seed=9)["buy"]
 
@@ -52,8 +52,8 @@ def test_held_out_events_cannot_reach_a_fit(shop, holdout, monkeypatch):
             seen.append(scores(np.arange(300)))
             return real_metrics(scores, *args, **options)
 
-        monkeypatch.setattr(evaluation, "split", split)
-        monkeypatch.setattr(evaluation, "ranking_metrics", metrics)
+        monkeypatch.setattr(protocol, "split", split)
+        monkeypatch.setattr(protocol, "ranking_metrics", metrics)
         return seen, evaluate(log, holdout)
 
     (first, table), (second, other_table) = map(scores_and_settings, (hidden, others))
