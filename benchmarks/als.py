@@ -6,6 +6,7 @@ from itertools import product
 
 from implicit.cpu.als import AlternatingLeastSquares
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import slicehelpers as sh
 
@@ -19,8 +20,9 @@ def als(train: sh.EventLog, target: str) -> dict[tuple[int, int, int], Callable]
     def scorer(factors: int, regularization: int, alpha: int) -> Callable:
         @cache  # a setting is fitted only if it is used
         def fitted() -> AlternatingLeastSquares:
-            model = AlternatingLeastSquares(factors, regularization, alpha, random_state=0)
-            model.fit(summed, show_progress=False)
+            with threadpool_limits(1, "blas"):  # implicit runs its own threads
+                model = AlternatingLeastSquares(factors, regularization, alpha, random_state=0)
+                model.fit(summed, show_progress=False)
             return model
 
         return lambda rows: fitted().user_factors[rows] @ fitted().item_factors.T

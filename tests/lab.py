@@ -3,10 +3,11 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,13 +40,21 @@ def lab_server(folder, **env):
         )
         try:
             deadline = time.monotonic() + PATIENCE_MS / 1000
-            while "Control-C" not in (printed := Path(log.name).read_text()):
+            while not (address := _live_address(printed := Path(log.name).read_text())):
                 assert server.poll() is None and time.monotonic() < deadline, printed
                 time.sleep(0.2)
-            yield re.search(r"http://\S+token=\w+", printed)[0]
+            yield address
         finally:
             server.terminate()
             server.wait()
+
+
+def _live_address(printed):
+    """Jupyter prints its address a moment before it listens there."""
+    if found := re.search(r"(http://([\w.]+):(\d+)/\S*token=\w+)\s", printed):
+        with suppress(ConnectionRefusedError), socket.create_connection((found[2], int(found[3]))):
+            return found[1]
+    return None
 
 
 @contextmanager

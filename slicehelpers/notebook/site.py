@@ -41,7 +41,8 @@ class _MathMLRenderer(IPythonRenderer):
         return convert(body)
 
     def block_math(self, body: str) -> str:
-        return convert(body, display="block")
+        numbered = re.sub(r"\\tag\{(.*?)\}", r"\\qquad (\1)", body)
+        return convert(numbered, display="block")
 
 
 class _Exporter(HTMLExporter):
