@@ -95,6 +95,8 @@ def test_workbooks_and_parquet(tmp_path, suffix):
 def test_chunks_join_up(read, monkeypatch):
     monkeypatch.setattr(assemble, "_CHUNK_ROWS", 2)
     assert_is_the_clean_log(read(CLEAN))
+    assert_is_the_clean_log(read(CLEAN + ",,,\n"))
+    assert_is_the_clean_log(read(CLEAN.replace("2025-01-", "202501") + ",,,\n"))
     with pytest.raises(ValueError, match="line 4"):
         read(CLEAN.replace("42,tea,buy", "42,tea, green,buy"))
 

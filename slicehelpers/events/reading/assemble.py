@@ -12,7 +12,7 @@ from slicehelpers.events.log import NO_TIMES, EventLog, slice_from_keys
 from slicehelpers.events.reading.columns import ROLES
 from slicehelpers.events.reading.labels import Labels, warn_of_damage
 from slicehelpers.events.reading.table import Table, check_size
-from slicehelpers.events.reading.times import TEXT, TimeProblemError, parse_times
+from slicehelpers.events.reading.times import TEXT, TimeProblemError, compact, parse_times
 from slicehelpers.tensors.inputs import Array
 
 _CHUNK_ROWS = 500_000
@@ -67,8 +67,8 @@ def _stamps(when: pd.Series, time_of_day: pd.Series | None = None) -> pd.Series:
     if time_of_day is not None:
         date = when.astype(TEXT).str.replace("[T ]00:00:00$", "", regex=True)
         clock = time_of_day.astype(TEXT).fillna("")
-        return date.mask(clock != "", date + " " + clock)
-    return when.astype(TEXT) if when.dtype == object else when
+        when = date.mask(clock != "", date + " " + clock)
+    return compact(when)
 
 
 def _event_rows(
@@ -113,6 +113,8 @@ def _times(
 ) -> Array | str:
     if not stamps:
         return NO_TIMES
+    if len({chunk.dtype for chunk in stamps}) > 1:
+        stamps[:] = [chunk.astype(TEXT) for chunk in stamps]
     column = pd.concat(stamps, ignore_index=True)
     stamps.clear()  # text times are the largest thing in memory
     if not events.all():

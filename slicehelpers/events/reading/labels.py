@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from slicehelpers.events.log import plain_behavior
+from slicehelpers.events.reading.times import TEXT
 from slicehelpers.tensors.inputs import Array
 
 _DAMAGE = {
@@ -27,25 +28,32 @@ def warn_of_damage(labels: pd.Index) -> None:
 
 
 class Labels:
-    """Keeps four bytes per row. Labels end up sorted, so the order of rows changes nothing."""
+    """Labels end up sorted, so the order of rows changes nothing."""
 
     def __init__(self, as_text: bool, fold_case: bool) -> None:
         self._as_text, self._fold_case = as_text or fold_case, fold_case
         self._numbers: dict[Any, int] = {"": -1}
-        self._chunks: list[Array] = []
+        self._chunks: list[tuple[Array, pd.Series]] = []
 
     def add(self, values: pd.Series) -> None:
         codes, distinct = pd.factorize(values)
-        numbers = self._numbers
-        known = [
-            numbers.setdefault(self._clean(raw), len(numbers) - 1) for raw in distinct.tolist()
-        ]
-        self._chunks.append(np.array([*known, -1], np.int32)[codes])
+        compact = TEXT if distinct.inferred_type == "string" else object
+        self._chunks.append((codes.astype(np.int32), pd.Series(distinct).astype(compact)))
 
     def codes(self) -> Array:
         """Hand over each row's number, which is -1 for an empty cell."""
         chunks, self._chunks = self._chunks, []
-        return np.concatenate(chunks)
+        # Most labels recur in every chunk, so they are merged before Python cleans each one.
+        filled = [labels for _, labels in chunks if len(labels)] or [pd.Series([])]
+        places, distinct = pd.factorize(pd.concat(filled))
+        numbers = self._numbers
+        known = [
+            numbers.setdefault(self._clean(raw), len(numbers) - 1) for raw in distinct.tolist()
+        ]
+        ends = np.cumsum([len(labels) for _, labels in chunks])
+        tables = np.split(np.array(known, np.int32)[places], ends[:-1])
+        empty = np.int32(-1)
+        return np.concatenate([np.append(t, empty)[codes] for t, (codes, _) in zip(tables, chunks)])
 
     def code_of(self, label: Any) -> int:
         return self._numbers.get(self._clean(label), -1)

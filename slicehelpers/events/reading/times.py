@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,19 @@ _EXCEL_EPOCH = 25_569
 
 class TimeProblemError(ValueError):
     """The log is still usable, but not for a time split."""
+
+
+def compact(values: pd.Series) -> pd.Series:
+    """Convert a chunk of whole numbers or ISO dates at once, as text takes far more memory."""
+    if not pd.api.types.is_string_dtype(values.dtype):
+        return values
+    text = values.astype(TEXT).fillna("")
+    with suppress(ValueError):
+        if text.str.fullmatch(r"[0-9]{1,18}").all():
+            return text.astype("int64[pyarrow]").astype(np.int64)
+        if text.str.match(r"\d{4}-\d\d-\d\d").all():
+            return pd.to_datetime(text, format="ISO8601", utc=True)
+    return text
 
 
 def parse_times(values: pd.Series, dayfirst: bool | None, place: Callable[[int], str]) -> Array:
