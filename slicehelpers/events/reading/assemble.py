@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from slicehelpers.events.log import NO_TIMES, EventLog, slice_from_keys
+from slicehelpers.events.log import NO_TIMES, EventLog, pair_keys, slice_from_keys
 from slicehelpers.events.reading.columns import ROLES
 from slicehelpers.events.reading.labels import Labels, warn_of_damage
-from slicehelpers.events.reading.table import Table, check_size
-from slicehelpers.events.reading.times import TEXT, TimeProblemError, compact, parse_times
+from slicehelpers.events.reading.table import TEXT, Table, check_size
+from slicehelpers.events.reading.times import TimeProblemError, compact, parse_times
 from slicehelpers.tensors.inputs import Array
 
 _CHUNK_ROWS = 500_000
@@ -134,15 +135,23 @@ def _build(
     items: pd.Index,
     behaviors: list[str],
 ) -> EventLog:
-    slices, first_times = {}, {}
+    slices, first_times, shape = {}, {}, (len(users), len(items))
     for kind, name in enumerate(behaviors):
-        chosen = kinds == kind
-        keys = rows[chosen].astype(np.int64) * len(items) + cols[chosen]
-        order = np.argsort(keys)
-        keys = keys[order]
+        chosen = np.flatnonzero(kinds == kind)
+        order, keys = _by_pair(rows[chosen], cols[chosen], shape)
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-        slices[name] = slice_from_keys(keys[firsts], (len(users), len(items)))
+        slices[name] = slice_from_keys(keys[firsts], shape)
         if not isinstance(times, str):
             first_times[name] = np.minimum.reduceat(times[chosen][order], firsts)
     commonest_first = dict(sorted(slices.items(), key=lambda entry: -entry[1].nnz))
     return EventLog(users, items, commonest_first, times=first_times or str(times))
+
+
+def _by_pair(rows: Array, cols: Array, shape: tuple[int, int]) -> tuple[Array, Array]:
+    """Return the order that sorts events by user, then item, and their keys in that order."""
+    # SciPy groups by row in linear time, and with one column per event it merges no repeats.
+    places = np.arange(len(rows), dtype=np.int32)
+    grouped = sparse.csr_array((cols, (rows, places)), shape=(shape[0], len(rows)))
+    events = sparse.csr_array((grouped.indices, grouped.data, grouped.indptr), shape=shape)
+    events.sort_indices()
+    return events.data, pair_keys(events)

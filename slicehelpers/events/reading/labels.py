@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from slicehelpers.events.log import plain_behavior
-from slicehelpers.events.reading.times import TEXT
+from slicehelpers.events.reading.table import TEXT
 from slicehelpers.tensors.inputs import Array
 
 _DAMAGE = {

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 MAX_ROWS = 200_000_000
+TEXT = pd.StringDtype("pyarrow")  # far smaller than Python strings, and faster to number
 
 Chunks = Generator[pd.DataFrame, None, None]
 

@@ -24,7 +24,7 @@ from slicehelpers.events.reading.columns import (
     find_header,
     roles_named,
 )
-from slicehelpers.events.reading.table import Chunks, Table, check_size
+from slicehelpers.events.reading.table import TEXT, Chunks, Table, check_size
 
 _SAMPLE_BYTES = 4 * 2**20
 _SEPARATORS = ",;\t| "
@@ -54,7 +54,7 @@ def open_text(path: Path, overrides: Overrides, header: bool | None, encoding: s
             # One spare column catches a row with too many cells, which pandas can cut silently.
             reader = pd.read_csv(
                 lines, sep=separator, skiprows=first, header=None,
-                names=range(len(names) + 1), index_col=False, dtype=object, na_filter=False,
+                names=range(len(names) + 1), index_col=False, dtype=TEXT, na_filter=False,
                 skipinitialspace=True, skip_blank_lines=False, chunksize=size,
             )  # fmt: skip
             for chunk in reader:
@@ -117,7 +117,7 @@ def _first_rows(text: str, overrides: Overrides) -> tuple[str, list[list[str]], 
 
 
 def _check_no_spare_cells(spare: pd.Series, separator: str) -> None:
-    lines = spare.index[spare.to_numpy(na_value="").astype(bool)]
+    lines = spare.index[spare.fillna("") != ""]
     if len(lines):
         raise ValueError(
             f"The table has more cells than its header on line {lines[0]}. "

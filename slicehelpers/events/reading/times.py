@@ -7,9 +7,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from slicehelpers.events.reading.table import TEXT
 from slicehelpers.tensors.inputs import Array
-
-TEXT = pd.StringDtype("pyarrow")
 
 _NUMBER = r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?"
 _YEAR_LAST = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})(\D.*)?$"
@@ -115,14 +114,19 @@ def _settle_order(text: pd.Series, first: pd.Series, second: pd.Series, short: p
 def _from_numbers(numbers: Array) -> Array:
     """Read 20240313, Excel's day numbers or Unix time. All three keep the order of the events."""
     known = np.isfinite(numbers)
-    low, high = (numbers[known].min(), numbers[known].max()) if known.any() else (0, 0)
+    if not known.all():
+        times = np.full(len(numbers), np.datetime64("NaT", "us"))
+        if known.any():
+            times[known] = _from_numbers(numbers[known])
+        return times
+    low, high = numbers.min(), numbers.max()
     for layout, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M", 1e4), ("%Y%m%d%H%M%S", 1e6)):
         if 1900_00_00 * scale < low and high < 2100_00_00 * scale:
-            digits = np.where(known, numbers, 0).astype(np.int64).astype(str)
+            digits = numbers.astype(np.int64).astype(str)
             times = _microseconds(pd.to_datetime(pd.Series(digits), format=layout, errors="coerce"))
-            if not np.isnat(times[known]).any():
+            if not np.isnat(times).any():
                 return times
-    if _ends_in_years(numbers[known]):
+    if high < 1e8 and _ends_in_years(numbers):
         raise TimeProblemError(f"{high:.0f} looks like a date. Write it like 2024-03-13.")
     if low > 1e8 and high > 100 * low:
         raise TimeProblemError(f"The times mix units: {low:.0f} and {high:.0f}. Use one unit.")
@@ -131,9 +135,7 @@ def _from_numbers(numbers: Array) -> Array:
     else:
         thousands = np.searchsorted([1e11, 1e14, 1e17], max(high, -low))  # s, ms, µs or ns
         microseconds = numbers * 1000.0 ** (2 - thousands)
-    times = np.where(known, microseconds, 0).round().astype(np.int64).view("M8[us]")
-    times[~known] = np.datetime64("NaT", "us")
-    return times
+    return microseconds.round(out=microseconds).astype(np.int64).view("M8[us]")
 
 
 def _ends_in_years(numbers: Array) -> bool:
@@ -142,7 +144,7 @@ def _ends_in_years(numbers: Array) -> bool:
         rest, year = np.divmod(numbers, 10**year_digits)
         smaller, larger = np.sort(np.divmod(rest, 100), axis=0)
         is_date = (smaller >= 1) & (smaller <= 12) & (larger <= 31) & (year % 1 == 0)
-        if numbers.size and (is_date & (year >= first_year) & (year <= last_year)).all():
+        if (is_date & (year >= first_year) & (year <= last_year)).all():
             return True
     return False
 
