@@ -1,11 +1,11 @@
 """Time and peak memory at the paper's largest size, and at ten times its users and events."""
 
-import pickle
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
 import slicehelpers as sh
 from benchmarks.measure import Result, in_fresh_process, timed
@@ -13,6 +13,7 @@ from benchmarks.measure import Result, in_fresh_process, timed
 USERS, ITEMS = 53_713, 10_199
 PER_USER = {"listen": 14.1, "download": 8.2, "collect": 5.74}
 STAGES = ("read", "slice_learn", "Recommender.fit", "recommend", "evaluate")
+REPEATS = {"read": 3, "slice_learn": 5}
 
 
 def run() -> Iterator[Result]:
@@ -36,7 +37,7 @@ def _write_log(folder: Path, users: int) -> None:
 def _time(stage: str, folder: Path) -> float:
     """Run one stage on what the earlier ones left in the folder."""
     stored = {"read": None, "recommend": "Recommender.fit"}.get(stage, "read")
-    given = stored and pickle.loads((folder / stored).read_bytes())
+    given = stored and pd.read_pickle(folder / stored)
     read, learn, recommender, evaluate = sh.read_events, sh.slice_learn, sh.Recommender, sh.evaluate
     work = {
         "read": lambda: read(folder / "events.csv"),
@@ -45,8 +46,7 @@ def _time(stage: str, folder: Path) -> float:
         "recommend": lambda: given.recommend(k=10),
         "evaluate": lambda: evaluate(given, "download", replications=1, progress=False),
     }
-    seconds, result = timed(work[stage], 5 if stage == "slice_learn" else 1)
+    seconds, result = timed(work[stage], REPEATS.get(stage, 1))
     if stage in ("read", "Recommender.fit"):
-        with (folder / stage).open("wb") as file:
-            pickle.dump(result, file, protocol=5)
+        pd.to_pickle(result, folder / stage)
     return seconds

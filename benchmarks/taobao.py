@@ -1,7 +1,6 @@
 """The published Taobao protocol: train on every event, rank all items but the training buys."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,33 +14,31 @@ from benchmarks.measure import Result, in_fresh_process, optional_data, timed
 def run() -> Iterator[Result]:
     if not (folder := optional_data("taobao")):
         return
-    (seconds, hit, ndcg), peak = in_fresh_process(_recommend, folder, 64)
+    log = sh.read_events(folder / "events.csv.gz")
+    test = pd.read_csv(folder / "test.csv.gz", dtype=str)
+    (seconds, hit, ndcg), peak = in_fresh_process(_recommend, log, test, 64)
     yield Result("HR@10", hit, at_least=0.36)
     yield Result("NDCG@10", ndcg, at_least=0.18)
-    yield Result("seconds to fit and recommend for all users", seconds, at_most=75)
+    yield Result("seconds to fit and recommend for all users", seconds, at_most=60)
     yield Result("peak GB", peak, at_most=2)
-    _, hit, ndcg = _recommend(folder, 0)
+    _, hit, ndcg = _recommend(log, test, 0)
     yield Result("without low-rank features, HR@10", hit, detail=f"(NDCG@10 {ndcg:.4f})")
-    yield _als(folder)
+    yield _als(log, test)
 
 
-def _recommend(folder: Path, rank: int) -> tuple[float, float, float]:
-    log = sh.read_events(folder / "events.csv.gz")
+def _recommend(log: sh.EventLog, test: pd.DataFrame, rank: int) -> tuple[float, float, float]:
     seconds, lists = timed(lambda: sh.Recommender("buy", rank=rank).fit(log).recommend(k=10), 1)
-    test = pd.read_csv(folder / "test.csv.gz", dtype=str)
     places = test.merge(lists, on=["user", "item"])["rank"]
     return seconds, len(places) / len(test), (1 / np.log2(places + 1)).sum() / len(test)
 
 
-def _als(folder: Path) -> Result:
-    log = sh.read_events(folder / "events.csv.gz")
+def _als(log: sh.EventLog, events: pd.DataFrame) -> Result:
     inner, validation = sh.split(log, "buy", "entry", fraction=0.1)
     tried = {
         setting: sh.ranking_metrics(score, validation, inner["buy"])["ndcg"].mean()
         for setting, score in als(inner, "buy").items()
     }
     best = max(tried, key=tried.__getitem__)
-    events = pd.read_csv(folder / "test.csv.gz", dtype=str)
     places = log.users.get_indexer(events["user"]), log.items.get_indexer(events["item"])
     test = sparse.csr_array((np.ones(len(events)), places), shape=log.shape[1:])
     means = sh.ranking_metrics(als(log, "buy")[best], test, log["buy"]).mean()

@@ -40,9 +40,10 @@ class Protocol:
         if outer.test.nnz == 0:
             raise TooFewEventsError(f"No held-out {self.target} event can be ranked in this log.")
         inner = cache(lambda: _Round(self, outer.train, _VALIDATION_USERS, inner_rng))
-        frames = []
+        frames = {}
         chosen: dict[tuple[str, str], Any] = {}
-        for name in self.names:
+        # The Recommender needs the most memory, so it goes before the others keep their fits.
+        for name in sorted(self.names, key=lambda name: name != "Recommender"):
             scores = outer.methods[name]
             if isinstance(scores, Mapping):
                 best = _validate(scores, inner, name)
@@ -58,8 +59,8 @@ class Protocol:
                 "events": np.diff(outer.train[self.target].indptr)[frame.index],
             }
             del scores  # the next fit needs the memory
-            frames.append(pd.DataFrame(labels | dict(frame.reset_index(drop=True))))
-        return frames, chosen
+            frames[name] = pd.DataFrame(labels | dict(frame.reset_index(drop=True)))
+        return [frames[name] for name in self.names], chosen
 
 
 class _Round:
