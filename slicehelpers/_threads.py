@@ -29,13 +29,15 @@ def _controller() -> ThreadpoolController:
 def single_blas_thread() -> Iterator[None]:
     """Limit BLAS to one thread, which also makes its sums the same on every worker."""
     # The limit is process-wide. A shared stack restores it whichever thread finishes last.
+    # Only the first entry sets it, as that costs a third of a small fit.
     with _lock:
-        _limits.append(_controller().limit(limits=1, user_api="blas"))
+        _limits.append(None if _limits else _controller().limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
         with _lock:
-            _limits.pop().restore_original_limits()
+            if (limit := _limits.pop()) is not None:
+                limit.restore_original_limits()
 
 
 def blas_threads_for(entries: int) -> AbstractContextManager[None]:

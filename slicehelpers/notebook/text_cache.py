@@ -23,12 +23,11 @@ def cache_text(renderer: Any) -> None:
     ) -> None:
         if angle not in (0, 90):
             return RendererAgg.draw_text(renderer, gc, x, y, s, prop, angle, ismath, **rest)
-        (column, dx), (row, dy) = divmod(x, 1), divmod(y, 1)  # y counts from the top
-        pixels, left, below = _sprite(
-            s, prop.copy(), angle, ismath, gc.get_rgb(), dx, dy, renderer.dpi
-        )
+        pixels, left, below = _sprite(s, prop.copy(), angle, ismath, gc.get_rgb(), renderer.dpi)
         if pixels.size:
             gc.set_alpha(None)  # the pixels have it already
+            # On whole pixels, a tick label that has moved is still the same picture.
+            column, row = round(x), round(y)  # y counts from the top
             renderer.draw_image(gc, column + left, renderer.height - row - below, pixels)
 
     renderer.draw_text = draw_text
@@ -36,14 +35,7 @@ def cache_text(renderer: Any) -> None:
 
 @lru_cache(maxsize=1024)
 def _sprite(
-    s: str,
-    prop: FontProperties,
-    angle: float,
-    ismath: Any,
-    color: Any,
-    dx: float,
-    dy: float,
-    dpi: float,
+    s: str, prop: FontProperties, angle: float, ismath: Any, color: Any, dpi: float
 ) -> tuple[np.ndarray, int, int]:
     """Return the text's pixels, bottom row first, and their lower left corner's offset."""
     margin = 2 * round(prop.get_size_in_points() * dpi / 72)
@@ -52,7 +44,7 @@ def _sprite(
     scratch = RendererAgg(width, height, dpi)
     gc = scratch.new_gc()
     gc.set_foreground(color, isRGBA=True)
-    scratch.draw_text(gc, margin + dx, height - margin + dy, s, prop, angle, ismath)
+    scratch.draw_text(gc, margin, height - margin, s, prop, angle, ismath)
     pixels = np.asarray(scratch.buffer_rgba())
     rows, columns = np.nonzero(pixels[..., 3])
     if rows.size == 0:

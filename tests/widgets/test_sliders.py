@@ -5,6 +5,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from matplotlib import pyplot
+from matplotlib.backends.backend_agg import RendererAgg
 from PIL import Image
 
 import slicehelpers as sh
@@ -45,7 +46,14 @@ def test_twenty_moves_leave_one_steady_picture(screen, draw):
     assert pyplot.get_fignums() == []
 
 
-def test_a_reused_figure_looks_like_a_new_one():
+def test_a_reused_figure_looks_like_a_new_one(monkeypatch):
+    draw_text = RendererAgg.draw_text
+
+    def on_whole_pixels(renderer, gc, x, y, *text, **options):
+        draw_text(renderer, gc, round(x), round(y), *text, **options)
+
+    monkeypatch.setattr(RendererAgg, "draw_text", on_whole_pixels)
+
     def draw(count, log):
         fig, (left, right) = sh.panels(2)
         for power in range(count):
