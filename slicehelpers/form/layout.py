@@ -8,7 +8,7 @@ LABELLED: dict[str, Any] = {"style": {"description_width": "initial"}, "layout":
 
 
 def heading(text: str) -> widgets.HTML:
-    return widgets.HTML(f"<b>{text}</b>")
+    return widgets.HTML(f"<b>{text}</b>", layout={"margin": "0.8em 2px 2px"})
 
 
 def row(*controls: widgets.Widget) -> widgets.HBox:

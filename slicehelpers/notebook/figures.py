@@ -59,6 +59,7 @@ def table_html(table: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
         markup = flat(table).to_html(border=0, **_TABLE_LOOK)
     markup = re.sub("<(td|th)>", r'<\1 style="text-align: left">', markup)
+    markup = markup.replace("<table", '<table style="margin-left: 0"', 1)
     return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
