@@ -10,6 +10,14 @@ import pandas as pd
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SHEET_ROWS = 1_048_575
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".tex")
+# pdfLaTeX stops at these symbols, or prints another in their place.
+_MATHS = {
+    "α": r"\alpha", "β": r"\beta", "γ": r"\gamma", "δ": r"\delta", "ε": r"\varepsilon",
+    "θ": r"\theta", "λ": r"\lambda", "μ": r"\mu", "ρ": r"\rho", "σ": r"\sigma",
+    "−": "-", "<": "<", ">": ">", "≤": r"\le", "≥": r"\ge", "≈": r"\approx", "∞": r"\infty",
+    "√": r"\surd", "|": "|", "‖": r"\|", "ᵣ": "_r", "⁴": "^4",
+} | {chr(ord("₀") + digit): f"_{digit}" for digit in range(10)}  # fmt: skip
+_LATEX_SYMBOLS = {ord(symbol): rf"\ensuremath{{{code}}}" for symbol, code in _MATHS.items()}
 
 
 def save_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> Path:
@@ -35,7 +43,7 @@ def save_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> Path:
             _write_sheet(table, draft)
         elif suffix == ".tex":
             latex = table.to_latex(index=False, escape=True, na_rep="", float_format=short_number)
-            draft.write_text(latex, encoding="utf-8")
+            draft.write_text(latex.translate(_LATEX_SYMBOLS), encoding="utf-8")
         else:
             separator = "," if suffix == ".csv" else "\t"
             # Without the byte-order mark, Excel misreads accents.

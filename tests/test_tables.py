@@ -29,6 +29,12 @@ def test_latex_is_escaped_and_keeps_row_labels(tmp_path):
     assert r"50\% \& \$x\textasciicircum \$ & 0.123" in text
 
 
+def test_latex_spells_out_what_pdflatex_cannot_set(tmp_path):
+    text = sh.save_table(pd.DataFrame({"γ₂": ["−1 < δ"]}), tmp_path / "out.tex").read_text()
+    assert r"\ensuremath{\gamma}\ensuremath{_2}" in text
+    assert r"\ensuremath{-}1 \ensuremath{<} \ensuremath{\delta}" in text
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     old = sh.save_table(TABLE, tmp_path / "out.xlsx").read_bytes()
     with pytest.raises(ValueError, match="control characters"):
