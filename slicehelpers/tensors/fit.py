@@ -67,7 +67,7 @@ def project(X: Slices, U: Array, V: Array) -> SliceFit:
         return SliceFit(U, V, np.concatenate(cores, axis=2))
 
     def cores_of(part: Array) -> Array:
-        return U.T @ (part.reshape(-1, len(V)) @ V).reshape(len(part), len(U), V.shape[1])
+        return U.T @ (part @ V)  # slice by slice: BLAS is slower on one tall, thin product
 
     if X.size < SMALL_ARRAY:
         return SliceFit(U, V, cores_of(X))
