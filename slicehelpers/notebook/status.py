@@ -1,10 +1,15 @@
 """A line of text beside controls: a callback's errors and warnings are otherwise invisible."""
 
 import html
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import ipywidgets as widgets
+
+# Painting a busy notice delays a quick result in the browser, and only flickers.
+_QUIET_SECONDS = 0.25
 
 
 class StatusLine:
@@ -17,9 +22,8 @@ class StatusLine:
 
     def run(self, action: Callable[[], str], busy: str = "Working…", on_error: str = "") -> bool:
         """Show what `action` returns, with its warnings, or else its error. True if it worked."""
-        self.say(busy)
         try:
-            with warnings.catch_warnings(record=True) as caught:
+            with self._saying_if_slow(busy), warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
                 warnings.simplefilter("ignore", DeprecationWarning)  # between libraries
                 report = action()
@@ -34,6 +38,16 @@ class StatusLine:
     def say(self, text: str, color: str | None = None) -> None:
         style = f"color: var({color or '--jp-ui-font-color1'}); line-height: 1.5"
         self.widget.value = f'<div style="{style}">{html.escape(text)}</div>'
+
+    @contextmanager
+    def _saying_if_slow(self, text: str) -> Iterator[None]:
+        timer = threading.Timer(_QUIET_SECONDS, self.say, [text])
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()  # so that it cannot overwrite the report
 
 
 def button(text: str, action: Callable[[], object], main: bool = False) -> widgets.Button:

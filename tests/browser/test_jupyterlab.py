@@ -54,6 +54,12 @@ def test_an_upload_leads_to_saved_recommendations(page, tmp_path):
         def press(name):
             form.get_by_role("button", name=name).click()
 
+        # The notice comes from a timer's thread, while the kernel is busy with MovieLens.
+        notice = "() => document.body.textContent.includes('Fitting and testing')"
+        press("analyse")
+        page.wait_for_function(notice)
+        expect(form).to_contain_text("Yes, side information helps")
+
         with page.expect_file_chooser() as chooser:
             press("upload")
         file = {"name": "shop.csv", "mimeType": "text/csv", "buffer": content.encode()}

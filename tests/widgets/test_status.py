@@ -1,0 +1,25 @@
+import threading
+
+from slicehelpers.notebook import status
+
+
+def watched_line():
+    line, said, changed = status.StatusLine(), [], threading.Event()
+    line.widget.observe(lambda change: (said.append(change.new), changed.set()), "value")
+    return line, said, changed
+
+
+def test_a_slow_action_is_announced_and_then_reported():
+    line, said, changed = watched_line()
+    line.run(lambda: changed.wait(30) and "Done.", "Busy")
+    assert len(said) == 2
+    assert "Busy" in said[0]
+    assert "Done." in said[1]
+
+
+def test_a_quick_action_is_only_reported(monkeypatch):
+    monkeypatch.setattr(status, "_QUIET_SECONDS", 600)
+    line, said, _ = watched_line()
+    line.run(lambda: "Done.", "Busy")
+    assert len(said) == 1
+    assert "Done." in said[0]
