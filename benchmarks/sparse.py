@@ -34,12 +34,11 @@ def _compare(name: str, slices: list[Any]) -> Iterator[Result]:
     # svds gets its unfoldings ready-made, and computes no cores. Our time includes both.
     unfoldings = [sparse.hstack(slices, "csr"), sparse.vstack(slices, "csr").T]
     default, exact = timed(partial(_svds, unfoldings))
-    ours, fit = timed(lambda: sh.slice_learn(slices, RANK), 9)
 
     def sine(bases: list[np.ndarray]) -> float:
         return max(np.sin(subspace_angles(a.astype(float), b)).max() for a, b in zip(bases, exact))
 
-    accurate = {}
+    accurate, calls = {}, {}
     for setting in SETTINGS:
         solver, dtype, tol, threads = setting
         cast = [A.astype(dtype) for A in unfoldings]
@@ -47,8 +46,11 @@ def _compare(name: str, slices: list[Any]) -> Iterator[Result]:
         with suppress(np.linalg.LinAlgError):
             seconds, bases = timed(work, 3)
             if sine(bases) < ACCURACY:
-                accurate[setting] = seconds
+                accurate[setting], calls[setting] = seconds, work
     best = min(accurate, key=accurate.__getitem__)
+    # The least of many noisy times is too low, so the winner is timed afresh, next to ours.
+    ours, fit = timed(lambda: sh.slice_learn(slices, RANK), 9)
+    theirs, _ = timed(calls[best], 9)
     yield Result(f"{name}, sine of the largest angle", sine([fit.U, fit.V]), at_most=ACCURACY)
     yield speedup(f"{name}, speed over svds's defaults", default, ours, 3)
-    yield speedup(f"{name}, speed over its best setting {best}", accurate[best], ours, 1.5)
+    yield speedup(f"{name}, speed over its best setting {best}", theirs, ours, 1.5)
