@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from slicehelpers.tensors.dense import dense_subspace
-from slicehelpers.tensors.fit import SliceFit, project
+from slicehelpers.tensors.fit import SliceFit, fix_signs
 from slicehelpers.tensors.inputs import Array
 
 
@@ -65,9 +65,8 @@ def _residual(observed: Array, seen: Array, estimate: Array) -> Array:
 
 def _refit(filled: Array, fit: SliceFit) -> SliceFit:
     """Update each subspace within the other: m²nr operations where a fresh fit takes m³n."""
-    n, m1, m2 = filled.shape
     r1, r2 = fit.rank
-    U = dense_subspace((filled.reshape(-1, m2) @ fit.V).reshape(n, m1, r2), 1, r1)
+    U = fix_signs(dense_subspace(filled @ fit.V, 1, r1))
     reduced = U.T @ filled
-    V = dense_subspace(reduced, 2, r2)
-    return project(filled, U, V)
+    V = fix_signs(dense_subspace(reduced, 2, r2))
+    return SliceFit(U, V, reduced @ V)
