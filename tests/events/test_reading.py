@@ -4,6 +4,7 @@ import io
 import lzma
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -99,6 +100,17 @@ def test_chunks_join_up(read, monkeypatch):
     assert_is_the_clean_log(read(CLEAN.replace("2025-01-", "202501") + ",,,\n"))
     with pytest.raises(ValueError, match="line 4"):
         read(CLEAN.replace("42,tea,buy", "42,tea, green,buy"))
+
+
+@pytest.mark.parametrize("rows", [1, 7])
+@pytest.mark.parametrize("ids", ["string", "category", "Int64", object])
+def test_ids_keep_their_events_across_many_chunks(monkeypatch, rows, ids):
+    monkeypatch.setattr(assemble, "_CHUNK_ROWS", rows)
+    cells = np.random.default_rng(0).integers([40, 15, 3], size=(150, 3))
+    events = pd.DataFrame(cells, columns=["user", "item", "behavior"])
+    with_gaps = events.astype("Int64").set_axis(9 + 2 * events.index).reindex(range(320))
+    found = sh.read_events(with_gaps.astype(ids)).to_frame()
+    assert set(map(tuple, found[events.columns].to_numpy().astype(int))) == set(map(tuple, cells))
 
 
 def test_a_workbook_with_a_cover_sheet_a_title_and_numbers(tmp_path):

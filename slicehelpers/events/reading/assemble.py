@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
@@ -50,15 +51,26 @@ def _collect(
     table: Table, columns: Mapping[str, list[int]], labels: Mapping[str, Labels]
 ) -> tuple[pd.Index, list[pd.Series]]:
     lines, stamps = [], []
+
+    def keep(chunk: pd.DataFrame) -> None:
+        for role, found in labels.items():
+            found.add(chunk[columns[role][0]])
+        if columns["timestamp"]:
+            stamps.append(_stamps(*(chunk[place] for place in columns["timestamp"])))
+
     positions = sorted(place for places in columns.values() for place in places)
-    with closing(table.chunks(positions, _CHUNK_ROWS)) as chunks:
-        for chunk in chunks:
+    with (
+        warnings.catch_warnings(),  # pandas in two threads could leave its own filters behind
+        closing(table.chunks(positions, _CHUNK_ROWS)) as chunks,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        kept = pool.submit(lambda: None)
+        for chunk in chunks:  # each is parsed while the one before is being numbered
             lines.append(chunk.index)
             check_size(sum(map(len, lines)))
-            for role, found in labels.items():
-                found.add(chunk[columns[role][0]])
-            if columns["timestamp"]:
-                stamps.append(_stamps(*(chunk[place] for place in columns["timestamp"])))
+            kept.result()
+            kept = pool.submit(keep, chunk)
+        kept.result()
     if not lines:
         raise ValueError("The table has a header but no events.")
     return lines[0].append(lines[1:]), stamps

@@ -33,27 +33,34 @@ class Labels:
     def __init__(self, as_text: bool, fold_case: bool) -> None:
         self._as_text, self._fold_case = as_text or fold_case, fold_case
         self._numbers: dict[Any, int] = {"": -1}
-        self._chunks: list[tuple[Array, pd.Series]] = []
+        self._distinct: list[pd.Series] = []  # raw labels: those merged, then each waiting chunk's
+        self._waiting: list[Array] = []
+        self._merged: list[Array] = []
 
     def add(self, values: pd.Series) -> None:
         codes, distinct = pd.factorize(values)
         compact = TEXT if distinct.inferred_type == "string" else object
-        self._chunks.append((codes.astype(np.int32), pd.Series(distinct).astype(compact)))
+        before = sum(map(len, self._distinct))
+        self._waiting.append(np.where(codes < 0, -1, codes + before).astype(np.int32))
+        if len(distinct):
+            self._distinct.append(pd.Series(distinct).astype(compact))
+            # Waiting until they outnumber the merged labels keeps the total work linear.
+            if before > 3 * len(self._distinct[0]):
+                self._merge()
+
+    def _merge(self) -> None:
+        """Labels merged earlier come first, so they keep their places."""
+        places, distinct = pd.factorize(pd.concat(self._distinct or [pd.Series([])]))
+        self._merged += _look_up(places, self._waiting)
+        self._distinct, self._waiting = [pd.Series(distinct, dtype=distinct.dtype)], []
 
     def codes(self) -> Array:
         """Hand over each row's number, which is -1 for an empty cell."""
-        chunks, self._chunks = self._chunks, []
-        # Most labels recur in every chunk, so they are merged before Python cleans each one.
-        filled = [labels for _, labels in chunks if len(labels)] or [pd.Series([])]
-        places, distinct = pd.factorize(pd.concat(filled))
-        numbers = self._numbers
-        known = [
-            numbers.setdefault(self._clean(raw), len(numbers) - 1) for raw in distinct.tolist()
-        ]
-        ends = np.cumsum([len(labels) for _, labels in chunks])
-        tables = np.split(np.array(known, np.int32)[places], ends[:-1])
-        empty = np.int32(-1)
-        return np.concatenate([np.append(t, empty)[codes] for t, (codes, _) in zip(tables, chunks)])
+        self._merge()
+        numbers, raw_labels = self._numbers, self._distinct.pop().tolist()
+        known = [numbers.setdefault(self._clean(raw), len(numbers) - 1) for raw in raw_labels]
+        chunks, self._merged = self._merged, []
+        return np.concatenate(_look_up(known, chunks))
 
     def code_of(self, label: Any) -> int:
         return self._numbers.get(self._clean(label), -1)
@@ -76,3 +83,9 @@ class Labels:
             return label
         text = str(label).strip().strip("\ufeff\u200b")
         return plain_behavior(text) if self._fold_case else text
+
+
+def _look_up(table: Any, chunks: list[Array]) -> list[Array]:
+    """Replace each code by its entry in the table. An empty cell stays -1."""
+    table = np.append(table, -1).astype(np.int32)
+    return [table[codes] for codes in chunks]
