@@ -38,19 +38,22 @@ def _compare(name: str, slices: list[Any]) -> Iterator[Result]:
     def sine(bases: list[np.ndarray]) -> float:
         return max(np.sin(subspace_angles(a.astype(float), b)).max() for a, b in zip(bases, exact))
 
-    accurate, calls = {}, {}
-    for setting in SETTINGS:
+    def time_setting(setting: tuple, repeats: int) -> tuple[float, list[np.ndarray]]:
         solver, dtype, tol, threads = setting
         cast = [A.astype(dtype) for A in unfoldings]
         work = partial(_svds, cast, threads, solver=solver, tol=tol, return_singular_vectors="u")
+        return timed(work, repeats)
+
+    accurate = {}
+    for setting in SETTINGS:
         with suppress(np.linalg.LinAlgError):
-            seconds, bases = timed(work, 3)
+            seconds, bases = time_setting(setting, 3)
             if sine(bases) < ACCURACY:
-                accurate[setting], calls[setting] = seconds, work
+                accurate[setting] = seconds
     best = min(accurate, key=accurate.__getitem__)
     # The least of many noisy times is too low, so the winner is timed afresh, next to ours.
     ours, fit = timed(lambda: sh.slice_learn(slices, RANK), 9)
-    theirs, _ = timed(calls[best], 9)
+    theirs, _ = time_setting(best, 9)
     yield Result(f"{name}, sine of the largest angle", sine([fit.U, fit.V]), at_most=ACCURACY)
     yield speedup(f"{name}, speed over svds's defaults", default, ours, 3)
     yield speedup(f"{name}, speed over its best setting {best}", theirs, ours, 1.5)
